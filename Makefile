@@ -1,0 +1,94 @@
+# The one entry to set-up, build, test, lint and benchmark. Dependencies go into .deps/.
+
+MAKEFLAGS += -j$(shell nproc) --no-print-directory
+.DELETE_ON_ERROR:
+
+BUILD ?= build
+TOOLS := .deps/build
+LINTERS := .deps/lint/bin
+CC := $(TOOLS)/bin/x86_64-conda-linux-gnu-gcc
+
+CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -I. -isystem build/generated -isystem $(TOOLS)/include
+# Without errno and traps the compiler may vectorise sqrt and branches. NaN checks still hold.
+OPTIMIZE := -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -mprefer-vector-width=512
+CFLAGS := $(OPTIMIZE) -g -Wall -Wextra -Wshadow -Werror -MMD -MP $(EXTRA_FLAGS)
+LDFLAGS := -L$(TOOLS)/lib -Wl,-rpath,'$$ORIGIN/lib' -Wl,--as-needed $(EXTRA_FLAGS)
+LDLIBS := -lmujoco -lzmq -luv -lprotobuf-c -lyaml -ljansson -lxxhash -l:libxsmm.a -lopenblas \
+          -lpthread -ldl -lrt -lm
+
+sources = $(sort $(shell find $(1) -name '*.c'))
+objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+PROTOS := $(wildcard proto/*.proto)
+GENERATED := $(PROTOS:%.proto=build/generated/%.pb-c.c)
+PRODUCT := $(call objects,$(GENERATED) \
+             $(filter-out deploy/main.c,$(call sources,common actor replay learner deploy)))
+
+.PHONY: all train test test-sanitized verify bench lint format clean
+all: $(BUILD)/hmp
+
+train: $(BUILD)/hmp
+	@$(BUILD)/hmp train walker-walk
+
+test: $(BUILD)/hmp $(BUILD)/hmp-verify $(BUILD)/hmp-test
+	@$(BUILD)/hmp-test
+
+SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+test-sanitized:
+	@$(MAKE) BUILD=build/sanitized EXTRA_FLAGS='$(SANITIZERS)' build/sanitized/hmp-test
+	@CK_EXCLUDE_TAGS=system build/sanitized/hmp-test
+
+REFERENCE ?= tests/data/reference
+verify: $(BUILD)/hmp-verify
+	@$(BUILD)/hmp-verify '$(REFERENCE)'
+
+bench: $(BUILD)/hmp .deps/peers/.installed
+	@.deps/peers/bin/python -B tests/bench/run.py $(BENCH)
+
+OWN_FILES = $(shell find common actor replay learner deploy tests -name '$(1)')
+lint: .deps/lint/.installed $(GENERATED)
+	$(LINTERS)/clang-format --dry-run -Werror $(call OWN_FILES,*.[ch])
+	$(LINTERS)/shellcheck .ci/run $(call OWN_FILES,*.sh)
+	$(LINTERS)/ruff check --no-cache tests
+	$(LINTERS)/ruff format --no-cache --check tests
+	@echo clang-tidy; echo $(call OWN_FILES,*.c) | xargs -n4 -P$$(nproc) sh -c \
+	  '$(LINTERS)/clang-tidy --quiet "$$@" -- $(CPPFLAGS) \
+	     --sysroot=$(TOOLS)/x86_64-conda-linux-gnu/sysroot' clang-tidy
+
+format: .deps/lint/.installed
+	@$(LINTERS)/clang-format -i $(call OWN_FILES,*.[ch])
+	@$(LINTERS)/ruff format --no-cache --quiet tests
+
+clean:
+	rm -rf build
+
+# One set at a time: the installers lock their package cache.
+.deps/models/.installed: | $(TOOLS)/.installed
+.deps/lint/.installed .deps/peers/.installed: | .deps/models/.installed
+.PRECIOUS: .deps/%/.installed $(GENERATED)
+.deps/%/.installed: deploy/package/dependencies.txt
+	@deploy/package/install-dependencies.sh $* $(@D)
+
+build/generated/%.pb-c.c: %.proto $(TOOLS)/.installed
+	@mkdir -p $(@D)
+	@$(TOOLS)/bin/protoc --plugin=$(TOOLS)/bin/protoc-gen-c --c_out=build/generated $<
+
+$(BUILD)/objects/%.o: %.c Makefile $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+# Programs find libraries and task models beside themselves, so they run from any folder.
+$(BUILD)/models: | .deps/models/.installed
+	@mkdir -p $(@D)
+	@ln -sfnr $(TOOLS)/lib $(@D)/lib
+	@ln -sfnr .deps/models $@
+
+$(BUILD)/hmp: $(call objects,deploy/main.c)
+$(BUILD)/hmp-verify: $(call objects,$(call sources,tests/verify))
+$(BUILD)/hmp-test: $(call objects,tests/main.c $(call sources,tests/unit tests/system))
+$(BUILD)/hmp-test: LDLIBS += -lcheck
+$(BUILD)/hmp $(BUILD)/hmp-verify $(BUILD)/hmp-test: $(PRODUCT) | $(BUILD)/models
+	@echo "link $@"
+	@$(CC) $(LDFLAGS) $^ $(LDLIBS) -o $@
+
+-include $(shell find $(BUILD)/objects -name '*.d' 2>/dev/null)

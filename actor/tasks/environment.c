@@ -1,0 +1,128 @@
+#include "actor/tasks/environment.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "actor/tasks/definition.h"
+
+void hmp_observe_value(hmp_observation *observation, double value) {
+  assert(observation->size < HMP_MAX_OBSERVATION);
+  observation->values[observation->size++] = value;
+}
+
+void hmp_observe_group(hmp_observation *observation, const char *name, const double *values,
+                       int count) {
+  assert(observation->group_count < HMP_MAX_GROUPS);
+  observation->groups[observation->group_count].name = name;
+  observation->groups[observation->group_count++].start = observation->size;
+  for (int i = 0; i < count; i++) hmp_observe_value(observation, values[i]);
+}
+
+hmp_environment *hmp_environment_of(const hmp_domain *domain, const hmp_task *task, mjModel *model,
+                                    hmp_error *error) {
+  // No task reads the energy, and finding islands costs more than it saves on a single robot.
+  model->opt.enableflags &= ~mjENBL_ENERGY;
+  model->opt.disableflags |= mjDSBL_ISLAND;
+  hmp_environment *env = HMP_NEW(hmp_environment, 1);
+  *env = (hmp_environment){.domain = domain, .task = task, .model = model, .data = mj_makeData(model)};
+  for (int i = 0; i < HMP_MAX_NAMED && domain->named[i].name; i++) {
+    env->ids[i] = mj_name2id(model, (int)domain->named[i].type, domain->named[i].name);
+    if (env->ids[i] >= 0) continue;
+    hmp_error_set(error, "the model of %s lacks '%s'", task->name, domain->named[i].name);
+    hmp_environment_free(env);
+    return NULL;
+  }
+  return env;
+}
+
+static mjModel *load_model(const Hmp__TaskBundle *bundle, hmp_error *error) {
+  if (bundle->mujoco_version != (uint32_t)mj_version()) {
+    hmp_error_set(error, "%s was compiled by MuJoCo %u, and this hmp has MuJoCo %d", bundle->name,
+                  bundle->mujoco_version, mj_version());
+    return NULL;
+  }
+  mjModel *model = mj_loadModelBuffer(bundle->model.data, (int)bundle->model.len);
+  if (!model) hmp_error_set(error, "the model of %s is damaged", bundle->name);
+  return model;
+}
+
+hmp_environment *hmp_environment_new(const Hmp__TaskBundle *bundle, hmp_random random,
+                                     hmp_error *error) {
+  const hmp_domain *domain = NULL;
+  const hmp_task *task = NULL;
+  if (!hmp_task_look_up(&domain, &task, bundle->name, error)) return NULL;
+  mjModel *model = load_model(bundle, error);
+  hmp_environment *env = model ? hmp_environment_of(domain, task, model, error) : NULL;
+  if (!env) return NULL;
+  env->random = random;
+
+  hmp_observation observation = {.values = (double[HMP_MAX_OBSERVATION]){}};
+  domain->observe(env, &observation);
+  if (bundle->observation_size == (uint32_t)observation.size && bundle->action_size == model->nu)
+    return env;
+  hmp_error_set(error, "the sizes stored for %s are not those of its model", bundle->name);
+  hmp_environment_free(env);
+  return NULL;
+}
+
+void hmp_environment_free(hmp_environment *env) {
+  if (!env) return;
+  mj_deleteData(env->data);
+  mj_deleteModel(env->model);
+  free(env);
+}
+
+hmp_limits hmp_environment_limits(const hmp_environment *env) {
+  return env->domain->suite->limits;
+}
+
+void hmp_environment_reset(hmp_environment *env) {
+  mj_resetData(env->model, env->data);
+  env->domain->reset(env);
+  env->domain->suite->refresh(env);
+  env->elapsed = 0;
+}
+
+static void set_controls(hmp_environment *env, const float *action) {
+  const double *range = env->model->actuator_ctrlrange;
+  for (int i = 0; i < env->model->nu; i++, range += 2) {
+    const double clipped = action[i] < -1 ? -1 : action[i] > 1 ? 1 : action[i];
+    env->data->ctrl[i] = range[0] + (range[1] - range[0]) * (clipped + 1) / 2;
+  }
+}
+
+// MuJoCo resets a diverged state and steps on, so only these counters tell.
+static bool has_diverged(const mjData *data) {
+  return data->warning[mjWARN_BADQPOS].number || data->warning[mjWARN_BADQVEL].number ||
+         data->warning[mjWARN_BADQACC].number || data->warning[mjWARN_BADCTRL].number;
+}
+
+hmp_step hmp_environment_step_controls(hmp_environment *env) {
+  const hmp_domain *domain = env->domain;
+  domain->suite->advance(env);
+  env->elapsed++;
+  const double reward = domain->reward(env);
+  if (has_diverged(env->data) || !isfinite(reward)) return (hmp_step){.diverged = true};
+  const bool terminated = domain->terminated && domain->terminated(env);
+  return (hmp_step){.reward = reward,
+                    .terminated = terminated,
+                    .timed_out = !terminated && env->elapsed >= domain->suite->limits.episode_steps};
+}
+
+hmp_step hmp_environment_step(hmp_environment *env, const float *action) {
+  set_controls(env, action);
+  return hmp_environment_step_controls(env);
+}
+
+void hmp_environment_advance(hmp_environment *env, const float *action) {
+  set_controls(env, action);
+  env->domain->suite->advance(env);
+}
+
+void hmp_environment_observe(const hmp_environment *env, float *observation) {
+  double values[HMP_MAX_OBSERVATION];
+  hmp_observation written = {.values = values};
+  env->domain->observe(env, &written);
+  for (int i = 0; i < written.size; i++) observation[i] = (float)values[i];
+}

@@ -1,0 +1,41 @@
+// One running instance of a task.
+#pragma once
+
+#include "common/random.h"
+#include "common/record.h"
+#include "proto/policy.pb-c.h"
+
+typedef struct hmp_environment hmp_environment;
+
+typedef struct {
+  double reward;
+  bool terminated;
+  bool timed_out;  // never together with `terminated`
+  bool diverged;   // the physics blew up, so the episode is over and this step is worthless
+} hmp_step;
+
+typedef struct {
+  int episode_steps;
+  double max_reward;  // of a step; infinite if unknown
+} hmp_limits;
+
+// Reset it before the first step.
+hmp_environment *hmp_environment_new(const Hmp__TaskBundle *bundle, hmp_random random,
+                                     hmp_error *error);
+void hmp_environment_free(hmp_environment *environment);
+
+hmp_limits hmp_environment_limits(const hmp_environment *environment);
+
+void hmp_environment_reset(hmp_environment *environment);
+
+// The action[D] is clipped to [-1, 1] and scaled to the task's range.
+hmp_step hmp_environment_step(hmp_environment *environment, const float *action);
+
+// Only the MuJoCo calls of a step: the floor that benchmarks compare with.
+void hmp_environment_advance(hmp_environment *environment, const float *action);
+
+void hmp_environment_observe(const hmp_environment *environment, float *observation);
+
+static inline bool hmp_step_ends_episode(hmp_step step) {
+  return step.terminated || step.timed_out || step.diverged;
+}

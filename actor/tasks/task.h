@@ -1,0 +1,14 @@
+// The built-in tasks, and compiling one into a bundle that needs no files.
+#pragma once
+
+#include "common/base.h"
+#include "proto/policy.pb-c.h"
+
+// NULL past the last task.
+const char *hmp_task_name(int index);
+
+// The task's own spelling of a name that a user typed, or NULL.
+const char *hmp_task_find(const char *typed, hmp_error *error);
+
+Hmp__TaskBundle *hmp_task_compile(const char *name, hmp_error *error);
+void hmp_task_free(Hmp__TaskBundle *bundle);

@@ -1,0 +1,95 @@
+// A run's settings. options.c declares each once, with its default, range and help; YAML files,
+// KEY=VALUE overrides, --help, the saved config.yaml and the manual's table all derive from it.
+#pragma once
+
+#include <stdio.h>
+
+#include "common/policy/policy.h"
+
+enum { HMP_AUTO = -1, HMP_NAME_SIZE = 128, HMP_MAX_ACTORS = 1024, HMP_MAX_SEQUENCE = 10 };
+#define HMP_UNLIMITED INT64_MAX
+
+typedef struct {
+  hmp_head head;
+  double learning_rate;
+  double kl_bounds[2];  // on its first and second parameter
+  double entropy_bonus;
+  uint32_t given;  // a bit for each field that was written; the others follow the run's settings
+} hmp_component_config;
+
+typedef struct {
+  const char *name;  // of a named mixture, or NULL
+  int count;
+  hmp_component_config components[HMP_MAX_COMPONENTS];
+} hmp_mixture_config;
+
+typedef struct {
+  char task[HMP_NAME_SIZE];
+  int64_t seed, steps;
+  double max_seconds, stop_at_return;  // infinite when not set
+  int actors, threads, environments;
+  bool deterministic;
+  int64_t eval_every;
+  int eval_episodes;
+
+  hmp_mixture_config policy;
+  hmp_widths torso, selector, head;
+  hmp_activation activation;
+  bool policy_layer_norm;
+  double init_std, init_kumaraswamy;
+  int bins;
+  double tolerance;
+  bool normalize_bins;
+  double uniform_share;
+  bool hold_action;
+
+  int64_t replay_size, replay_start;
+  double samples_per_insert;
+  int sequence_length;
+
+  hmp_widths critic, critic_state;
+  bool normalize_observations, normalize_returns;
+  double discount, trace_decay, trace_exponent;
+  int batch_size, action_samples, target_period, reuse, policy_period;
+  double learning_rate, critic_learning_rate, max_gradient_norm;
+  double epsilon;
+  double kl_selector, kl_mean, kl_std, kl_kumaraswamy, kl_categorical, kl_discrete_mean,
+      kl_discrete_std;
+  double multiplier_rate, entropy_bonus;
+  double x[20];
+} hmp_config;
+
+// The defaults, which are the `fast` preset.
+void hmp_config_init(hmp_config *config);
+
+// Applies "KEY=VALUE".
+bool hmp_config_assign(hmp_config *config, const char *assignment, hmp_error *error);
+
+// Applies a YAML mapping of settings. `source` names it in errors.
+bool hmp_config_parse(hmp_config *config, const char *text, size_t size, const char *source,
+                      hmp_error *error);
+bool hmp_config_load(hmp_config *config, const char *path, hmp_error *error);
+
+// Refuses settings that are each in range but do not work together.
+bool hmp_config_check(const hmp_config *config, hmp_error *error);
+
+// Every setting, as YAML that parses back to the same; release with free().
+char *hmp_config_to_yaml(const hmp_config *config);
+
+// The table of options, as plain text or as Markdown.
+void hmp_config_describe(FILE *out, bool markdown);
+
+// Component m with every field filled in.
+hmp_component_config hmp_config_component(const hmp_config *config, int m);
+hmp_architecture hmp_config_architecture(const hmp_config *config);
+
+// With `auto` resolved for this machine.
+int hmp_config_actors(const hmp_config *config);
+int hmp_config_threads(const hmp_config *config);
+
+// Transitions that the learner asks the replay for, and labels, at a time.
+int hmp_config_pool_size(const hmp_config *config);
+
+// A number as people type it, such as 500000, 5e5 or 500_000.
+bool hmp_parse_number(double *value, const char *text, double low, double high, bool whole,
+                      hmp_error *error);

@@ -1,0 +1,114 @@
+#include "common/config/options.h"
+
+// clang-format off
+#define FIELD(field) #field, offsetof(hmp_config, field)
+#define INT(min, max) HMP_OPTION_INT, .low = (min), .high = (max)
+#define INT64(min, max) HMP_OPTION_INT64, .low = (min), .high = (max)
+#define REAL(min, max) HMP_OPTION_REAL, .low = (min), .high = (max)
+#define BOOL HMP_OPTION_BOOL, .low = 0
+#define CHOICE(names) HMP_OPTION_CHOICE, .choices = (names)
+#define WIDTHS(least_layers) HMP_OPTION_WIDTHS, .low = (least_layers), .high = HMP_MAX_DEPTH
+#define DEFAULT(text) .initial = (text)
+
+// Ranges that a run's setting shares with a component's.
+#define INIT REAL(1e-4, 100)
+#define BINS INT(2, HMP_MAX_BINS)
+#define TOLERANCE REAL(1e-3, 0.5)
+#define RATE REAL(0, 1)
+#define BOUND REAL(1e-9, 1000)
+#define BONUS REAL(0, 100)
+#define X(i) {"x" #i, offsetof(hmp_config, x[i]), REAL(-1e9, 1e9), DEFAULT("0"), ""}
+
+const hmp_option hmp_options[] = {
+  {FIELD(task), HMP_OPTION_NAME, DEFAULT(""), "The task; the command line's TASK replaces it."},
+  {FIELD(seed), INT64(0, 9e15), DEFAULT("0"), "Seeds the networks, the actors and the replay."},
+  {FIELD(steps), INT64(1, 9e15), .keyword = "unlimited", DEFAULT("1000000"),
+   "Stop after this many of the task's control steps."},
+  {FIELD(max_seconds), REAL(0, 1e9), .keyword = "unlimited", DEFAULT("unlimited"),
+   "Stop after this long."},
+  {FIELD(stop_at_return), REAL(-1e12, 1e12), .keyword = "none", DEFAULT("none"),
+   "Stop once the mean of at least five greedy episodes reaches this."},
+  {FIELD(actors), INT(1, HMP_MAX_ACTORS), .keyword = "auto", DEFAULT("auto"),
+   "Actor processes, besides the evaluator. auto: one a core, up to 4."},
+  {FIELD(threads), INT(1, 256), .keyword = "auto", DEFAULT("auto"),
+   "The learner's threads. auto: one a core, up to 8."},
+  {FIELD(environments), INT(1, HMP_LANES), DEFAULT("4"), "Environments that each actor steps."},
+  {FIELD(deterministic), BOOL, DEFAULT("false"),
+   "Run all roles in one process, with the same bits for the same seed, binary and CPU."},
+  {FIELD(eval_every), INT64(1, 9e15), DEFAULT("50000"), "Control steps between evaluations."},
+  {FIELD(eval_episodes), INT(1, 10000), DEFAULT("5"), "Greedy episodes in an evaluation."},
+
+  {FIELD(policy), HMP_OPTION_MIXTURE, DEFAULT("nkcd"),
+   "A named mixture (nkcd, gaussian, kumaraswamy, categorical, discrete_gaussian, rhpo), or a list of components."},
+  {FIELD(torso), WIDTHS(0), DEFAULT("[128, 64]"), "Layers that the selector and the heads share."},
+  {FIELD(selector), WIDTHS(0), DEFAULT("[16]"), "The selector's hidden layers."},
+  {FIELD(head), WIDTHS(0), DEFAULT("[]"), "Each component's hidden layers."},
+  {FIELD(activation), CHOICE(hmp_activation_names), DEFAULT("elu"), "Of every hidden layer."},
+  {FIELD(policy_layer_norm), BOOL, DEFAULT("true"), "Layer norm after the torso's first layer."},
+  {FIELD(init_std), INIT, DEFAULT("1"), "The starting std of Gaussians, discrete or not."},
+  {FIELD(init_kumaraswamy), INIT, DEFAULT("1"), "Kumaraswamy's starting a and b."},
+  {FIELD(bins), BINS, DEFAULT("5"), "Grid points from -1 to 1, in discrete components."},
+  {FIELD(tolerance), TOLERANCE, DEFAULT("0.1"),
+   "How near a grid point an action counts as it, in grid spacings."},
+  {FIELD(normalize_bins), BOOL, DEFAULT("true"),
+   "A bin's height is its probability over its width, not the probability itself."},
+  {FIELD(uniform_share), REAL(0, 1), DEFAULT("0.1"), "The share of the selector that stays uniform."},
+  {FIELD(hold_action), BOOL, DEFAULT("true"), "Hold each action for both steps of a transition."},
+
+  {FIELD(replay_size), INT64(1000, 9e15), DEFAULT("1000000"), "Transitions that the replay holds."},
+  {FIELD(replay_start), INT64(1, 9e15), DEFAULT("1000"), "Transitions before the first update."},
+  {FIELD(samples_per_insert), REAL(0.01, 1e5), DEFAULT("16"),
+   "Transitions that the learner labels for each one that the actors make."},
+  {FIELD(sequence_length), INT(1, HMP_MAX_SEQUENCE), DEFAULT("5"), "Transitions that Retrace spans."},
+
+  {FIELD(critic), WIDTHS(1), DEFAULT("[128, 128]"),
+   "The critic's hidden layers, from where the action enters. Layer norm follows the first."},
+  {FIELD(critic_state), WIDTHS(0), DEFAULT("[]"),
+   "Layers of the critic before the action enters, computed once for all of a state's actions."},
+  {FIELD(normalize_observations), BOOL, DEFAULT("true"), "Standardise observations."},
+  {FIELD(normalize_returns), BOOL, DEFAULT("true"), "The critic predicts standardised returns."},
+  {FIELD(discount), REAL(0, 1), DEFAULT("0.99"), "Gamma, for one control step."},
+  {FIELD(trace_decay), REAL(0, 1), DEFAULT("0.95"), "Retrace's lambda."},
+  {FIELD(trace_exponent), REAL(0, 1), DEFAULT("1"),
+   "The power of min(1, pi / b) in a trace. Below 1, traces last longer."},
+  {FIELD(batch_size), INT(1, 16384), DEFAULT("128"), "States in an update."},
+  {FIELD(action_samples), INT(2, 256), DEFAULT("8"), "Actions scored at each state."},
+  {FIELD(target_period), INT(1, 1e6), DEFAULT("8"), "Updates between target copies."},
+  {FIELD(reuse), INT(1, 100), DEFAULT("1"), "Updates that fit each labelled state."},
+  {FIELD(policy_period), INT(1, 100), DEFAULT("1"), "Updates of the critic for each of the policy."},
+  {FIELD(learning_rate), RATE, DEFAULT("0.001"), "Adam's, for the policy."},
+  {FIELD(critic_learning_rate), RATE, DEFAULT("0.001"), "Adam's, for the critic."},
+  {FIELD(max_gradient_norm), REAL(1e-6, 1e12), DEFAULT("40"), "Gradients are clipped to this norm."},
+  {FIELD(epsilon), REAL(1e-6, 10), DEFAULT("0.5"), "The E-step's KL bound; below log(action_samples)."},
+  {FIELD(kl_selector), BOUND, DEFAULT("0.0001"), "The KL bound on the selector."},
+  {FIELD(kl_mean), BOUND, DEFAULT("0.05"), "The KL bound on a Gaussian's mean."},
+  {FIELD(kl_std), BOUND, DEFAULT("0.0001"), "The KL bound on a Gaussian's std."},
+  {FIELD(kl_kumaraswamy), BOUND, DEFAULT("0.025"), "The KL bound on each of Kumaraswamy's a and b."},
+  {FIELD(kl_categorical), BOUND, DEFAULT("0.05"), "The KL bound on a categorical."},
+  {FIELD(kl_discrete_mean), BOUND, DEFAULT("0.05"), "The KL bound on a discrete Gaussian's mean."},
+  {FIELD(kl_discrete_std), BOUND, DEFAULT("0.0001"), "The KL bound on a discrete Gaussian's std."},
+  {FIELD(multiplier_rate), REAL(0, 10), DEFAULT("0.05"), "The step of the KL multipliers' logs."},
+  {FIELD(entropy_bonus), BONUS, DEFAULT("0.1"), "For Kumaraswamy and categorical components."},
+  X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15),
+  {},
+};
+
+// A component's DEFAULT names the setting that it follows, for the manual.
+#define PART(name, field) name, offsetof(hmp_component_config, field)
+
+const hmp_option hmp_component_options[] = {
+  {PART("distribution", head.distribution), CHOICE(hmp_distribution_names), DEFAULT("required"),
+   "The kind of component."},
+  {PART("init", head.init), INIT, DEFAULT("init_std, init_kumaraswamy"), "The starting std, or a and b."},
+  {PART("bins", head.bins), BINS, DEFAULT("bins"), "Grid points."},
+  {PART("tolerance", head.tolerance), TOLERANCE, DEFAULT("tolerance"), "In grid spacings."},
+  {PART("layers", head.layers), WIDTHS(0), DEFAULT("head"), "The head's hidden layers."},
+  {PART("activation", head.activation), CHOICE(hmp_activation_names), DEFAULT("activation"),
+   "Of those layers."},
+  {PART("learning_rate", learning_rate), RATE, DEFAULT("learning_rate"), "Of the head."},
+  {PART("kl_first", kl_bounds[0]), BOUND, DEFAULT("its kl_ setting"), "The bound on the mean, a or the logits."},
+  {PART("kl_second", kl_bounds[1]), BOUND, DEFAULT("its kl_ setting"), "The bound on the std or b."},
+  {PART("entropy_bonus", entropy_bonus), BONUS, DEFAULT("entropy_bonus, or 0"), "The weight of its entropy."},
+  {},
+};
+// clang-format on

@@ -1,0 +1,67 @@
+// The one table of metrics. The stats socket, metrics.csv and `hmp stats` all derive from it.
+#pragma once
+
+#include <jansson.h>
+#include <stdio.h>
+
+#include "common/policy/mixture.h"
+
+// clang-format off
+#define HMP_METRICS(X) \
+  X(env_steps, "control steps that the actors have taken") \
+  X(updates, "updates of the critic") \
+  X(wall_s, "seconds since the run started") \
+  X(env_steps_per_s, "recent control steps a second") \
+  X(updates_per_s, "recent updates a second") \
+  X(return_mean, "the latest evaluation's mean return") \
+  X(best_return, "the mean return of the saved policy") \
+  X(actor_reward, "the exploring actors' recent reward a step") \
+  X(replay_size, "transitions in the replay") \
+  X(samples_per_insert, "transitions sampled for each one inserted") \
+  X(dropped_transitions, "transitions dropped as diverged, not finite or malformed") \
+  X(policy_lag, "target copies between the learner's weights and the newest transitions'") \
+  X(gflops, "recent GFLOP/s in the learner's matrix products") \
+  X(learner_busy, "the recent share of time that the learner had a sample to work on") \
+  X(replay_busy, "the recent share of time that the replay worked") \
+  X(label_s, "seconds spent labelling") \
+  X(fit_s, "seconds spent fitting") \
+  X(critic_loss, "the critic's squared error, in units of the returns' scale") \
+  X(policy_loss, "the M-step's loss") \
+  X(skipped_critic_updates, "updates of the critic skipped for a gradient that was not finite") \
+  X(skipped_policy_updates, "the same for the policy") \
+  X(q_min, "the lowest Q of a batch") \
+  X(q_mean, "the mean Q of a batch") \
+  X(q_max, "the highest Q of a batch") \
+  X(temperature, "the E-step's temperature") \
+  X(kl_selector, "the selector's KL from its target")
+
+// These have a value for each component.
+#define HMP_COMPONENT_METRICS(X) \
+  X(component_usage, "the selector's mean probability") \
+  X(component_entropy, "the entropy for each action dimension") \
+  X(component_kl_first, "the KL of the mean, a or the logits") \
+  X(component_kl_second, "the KL of the std or b")
+// clang-format on
+
+#define HMP_METRIC_ID(name, help) HMP_METRIC_##name,
+enum { HMP_METRICS(HMP_METRIC_ID) HMP_METRIC_COUNT };
+enum { HMP_COMPONENT_METRICS(HMP_METRIC_ID) HMP_COMPONENT_METRIC_COUNT };
+
+// NaN stands for a value that is not known yet.
+typedef struct {
+  double values[HMP_METRIC_COUNT];
+  double components[HMP_COMPONENT_METRIC_COUNT][HMP_MAX_COMPONENTS];
+  int component_count;
+} hmp_metrics;
+
+void hmp_metrics_write_header(const hmp_metrics *metrics, FILE *csv);
+void hmp_metrics_write_row(const hmp_metrics *metrics, FILE *csv);
+
+// An object with a key for each metric; unknown values are null.
+json_t *hmp_metrics_to_json(const hmp_metrics *metrics);
+
+// A whole number as an integer, and what is not finite as null.
+json_t *hmp_json_number(double value);
+
+// The table, as Markdown.
+void hmp_metrics_describe(FILE *out);

@@ -1,0 +1,16 @@
+#include "common/nn/vector.h"
+
+HMP_KERNEL bool hmp_all_finite(const float *values, size_t count) {
+  int bad = 0;
+#pragma omp simd reduction(| : bad)
+  for (size_t i = 0; i < count; i++) bad |= (hmp_bits_of(values[i]) & 0x7f800000) == 0x7f800000;
+  return !bad;
+}
+
+HMP_KERNEL void hmp_block_from_tile(hmp_row *block, const float *tile, int rows, int lanes) {
+  for (int row = 0; row < rows; row++, tile += lanes) HMP_EACH_LANE (i) block[row][i] = tile[i];
+}
+
+HMP_KERNEL void hmp_block_to_tile(float *tile, const hmp_row *block, int rows, int lanes) {
+  for (int row = 0; row < rows; row++, tile += lanes) HMP_EACH_LANE (i) tile[i] = block[row][i];
+}

@@ -1,0 +1,149 @@
+#include "common/policy/policy_file.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "common/file.h"
+#include "common/names.h"
+
+enum { FORMAT_VERSION = 1, SIZE_LIMIT = 1 << 30, MAX_TASK_SIZE = 4096 };
+
+typedef struct __attribute__((packed)) {
+  char magic[8];
+  uint32_t version;
+  uint64_t checksum;
+} header;
+
+static const char MAGIC[8] = {'H', 'M', 'P', 'O', 'L', 'I', 'C', 'Y'};
+
+static Hmp__Component describe_head(const hmp_head *head) {
+  Hmp__Component component = HMP__COMPONENT__INIT;
+  component.distribution = (char *)hmp_distribution_names[head->distribution];
+  component.init = head->init;
+  component.bins = head->bins;
+  component.tolerance = head->tolerance;
+  component.n_layers = head->layers.count;
+  component.layers = (uint32_t *)head->layers.widths;
+  component.activation = (char *)hmp_activation_names[head->activation];
+  return component;
+}
+
+static bool write_message(const char *path, const Hmp__PolicyFile *file, hmp_error *error) {
+  const size_t size = hmp__policy_file__get_packed_size(file);
+  header *start = hmp_allocate(1, sizeof(header) + size);
+  hmp__policy_file__pack(file, (uint8_t *)(start + 1));
+  memcpy(start->magic, MAGIC, sizeof MAGIC);
+  start->version = htole32(FORMAT_VERSION);
+  start->checksum = htole64(XXH3_64bits(start + 1, size));
+  const bool ok = hmp_file_replace(path, start, sizeof(header) + size, error);
+  free(start);
+  return ok;
+}
+
+bool hmp_policy_file_write(const char *path, const Hmp__TaskBundle *task, const hmp_architecture *a,
+                           const Hmp__Weights *weights, hmp_error *error) {
+  Hmp__Component components[HMP_MAX_COMPONENTS];
+  Hmp__Component *listed[HMP_MAX_COMPONENTS];
+  for (int m = 0; m < a->head_count; m++) {
+    components[m] = describe_head(&a->heads[m]);
+    listed[m] = &components[m];
+  }
+  Hmp__Architecture stored = HMP__ARCHITECTURE__INIT;
+  stored.n_torso = a->torso.count;
+  stored.torso = (uint32_t *)a->torso.widths;
+  stored.n_selector = a->selector.count;
+  stored.selector = (uint32_t *)a->selector.widths;
+  stored.activation = (char *)hmp_activation_names[a->activation];
+  stored.layer_norm = a->layer_norm;
+  stored.uniform_share = a->uniform_share;
+  stored.normalize_bins = a->normalize_bins;
+  stored.hold_action = a->hold_action;
+  stored.n_components = a->head_count;
+  stored.components = listed;
+
+  Hmp__PolicyFile file = HMP__POLICY_FILE__INIT;
+  file.task = (Hmp__TaskBundle *)task;
+  file.architecture = &stored;
+  file.weights = (Hmp__Weights *)weights;
+  return write_message(path, &file, error);
+}
+
+static bool read_widths(hmp_widths *out, const uint32_t *widths, size_t count, hmp_error *error) {
+  if (count > HMP_MAX_DEPTH) return HMP_FAIL(error, "too many layers");
+  for (out->count = 0; out->count < (int)count; out->count++) {
+    const uint32_t width = widths[out->count];
+    if (width < 1 || width > HMP_MAX_WIDTH) return HMP_FAIL(error, "a layer is %u wide", width);
+    out->widths[out->count] = (int)width;
+  }
+  return true;
+}
+
+static bool read_activation(hmp_activation *out, const char *name, hmp_error *error) {
+  const int index = hmp_name_find(name, "activation", hmp_name_in_array, hmp_activation_names, error);
+  if (index >= 0) *out = index;
+  return index >= 0;
+}
+
+static bool read_head(hmp_head *head, const Hmp__Component *stored, hmp_error *error) {
+  const int kind = hmp_name_find(stored->distribution, "distribution", hmp_name_in_array,
+                                 hmp_distribution_names, error);
+  if (kind < 0) return false;
+  if (stored->bins < 2 || stored->bins > HMP_MAX_BINS || !(stored->init > 0) ||
+      !isfinite(stored->init) || !(stored->tolerance > 0 && stored->tolerance <= 0.5))
+    return HMP_FAIL(error, "a component's settings are out of range");
+  *head = (hmp_head){.distribution = kind,
+                     .init = stored->init,
+                     .bins = (int)stored->bins,
+                     .tolerance = stored->tolerance};
+  return read_widths(&head->layers, stored->layers, stored->n_layers, error) &&
+         read_activation(&head->activation, stored->activation, error);
+}
+
+static bool read_architecture(hmp_architecture *a, const Hmp__PolicyFile *file, hmp_error *error) {
+  const Hmp__Architecture *stored = file->architecture;
+  if (stored->n_components < 1 || stored->n_components > HMP_MAX_COMPONENTS ||
+      !(stored->uniform_share >= 0 && stored->uniform_share <= 1) ||
+      file->task->observation_size - 1 >= MAX_TASK_SIZE ||
+      file->task->action_size - 1 >= MAX_TASK_SIZE)
+    return HMP_FAIL(error, "its sizes are out of range");
+  *a = (hmp_architecture){.layer_norm = stored->layer_norm,
+                          .uniform_share = stored->uniform_share,
+                          .normalize_bins = stored->normalize_bins,
+                          .hold_action = stored->hold_action,
+                          .head_count = (int)stored->n_components};
+  for (int m = 0; m < a->head_count; m++)
+    if (!read_head(&a->heads[m], stored->components[m], error)) return false;
+  return read_widths(&a->torso, stored->torso, stored->n_torso, error) &&
+         read_widths(&a->selector, stored->selector, stored->n_selector, error) &&
+         read_activation(&a->activation, stored->activation, error);
+}
+
+static bool unpack(Hmp__PolicyFile **file, hmp_bytes bytes, hmp_error *error) {
+  const header *start = (const header *)bytes.data;
+  if (bytes.size < sizeof(header) || memcmp(start->magic, MAGIC, sizeof MAGIC) != 0)
+    return HMP_FAIL(error, "not a policy file, or a damaged one");
+  if (le32toh(start->version) != FORMAT_VERSION)
+    return HMP_FAIL(error, "damaged, or from a newer hmp: its format is %u, and this hmp reads %d",
+                    le32toh(start->version), FORMAT_VERSION);
+  const size_t size = bytes.size - sizeof(header);
+  if (le64toh(start->checksum) != XXH3_64bits(start + 1, size))
+    return HMP_FAIL(error, "damaged: the checksum does not match");
+  *file = hmp__policy_file__unpack(NULL, size, (const uint8_t *)(start + 1));
+  return *file || HMP_FAIL(error, "damaged: its contents cannot be decoded");
+}
+
+Hmp__PolicyFile *hmp_policy_file_read(const char *path, hmp_architecture *architecture,
+                                      hmp_error *error) {
+  hmp_bytes bytes;
+  if (!hmp_file_read(&bytes, path, SIZE_LIMIT, error)) return NULL;
+  Hmp__PolicyFile *file = NULL;
+  if (!unpack(&file, bytes, error) || !read_architecture(architecture, file, error)) {
+    hmp_error_prefix(error, "%s", path);
+    hmp__policy_file__free_unpacked(file, NULL);
+    file = NULL;
+  }
+  free(bytes.data);
+  return file;
+}

@@ -1,0 +1,130 @@
+// Fitting: Adam steps on the online networks, a batch of the labelled pool at a time.
+#include "learner/state.h"
+
+static const float MULTIPLIER_RANGE[2] = {0.01F, 1e5F};
+
+typedef struct {
+  hmp_learner *learner;
+  int batch;
+  hmp_m_step_totals totals[HMP_MOST_TILES];  // of each tile; the critic fills only the loss
+} fitting;
+
+static hmp_tile tile_of(const fitting *job, int index) {
+  const int blocks = job->learner->pool->batch_blocks;
+  const int begin = hmp_divide_up(index * blocks, job->learner->tiles);
+  const int end = hmp_divide_up((index + 1) * blocks, job->learner->tiles);
+  return (hmp_tile){job->batch * blocks + begin, end - begin};
+}
+
+static void critic_tile(void *context, int index, int thread) {
+  fitting *job = context;
+  const hmp_learner *learner = job->learner;
+  const hmp_pool *pool = learner->pool;
+  const hmp_trainable *fit = &learner->critic_fit;
+  hmp_workspace *work = learner->benches[thread].critic;
+  const hmp_tile tile = tile_of(job, index);
+  hmp_pool_feed(pool, work, tile);
+  for (int i = 0; i < tile.blocks; i++)
+    hmp_critic_set_actions(&learner->critic, work, hmp_field_at(pool->taken, tile.first + i), i * HMP_LANES);
+  hmp_network_forward(work, fit->online, true);
+  hmp_network_forward_late(work, fit->online, true);
+  for (int i = 0, block = tile.first; i < tile.blocks; i++, block++)
+    job->totals[index].loss +=
+        hmp_critic_loss(&learner->critic, work, pool->returns.data[block], pool->mask.data[block],
+                        learner->m_step.state_share, i * HMP_LANES);
+  hmp_network_backward(work, fit->adam->parts[index], fit->online);
+}
+
+static void policy_tile(void *context, int index, int thread) {
+  fitting *job = context;
+  const hmp_learner *learner = job->learner;
+  const hmp_policy *policy = &learner->policy;
+  const hmp_trainable *fit = &learner->policy_fit;
+  const hmp_bench *bench = &learner->benches[thread];
+  const hmp_tile tile = tile_of(job, index);
+  hmp_m_step_totals totals = {};
+  hmp_pool_feed(learner->pool, bench->policy, tile);
+  hmp_network_forward(bench->policy, fit->online, true);
+  for (int i = 0; i < tile.blocks; i++) {
+    hmp_policy_read_outputs(policy, bench->outputs, bench->policy, i * HMP_LANES);
+    hmp_mixture_link(&policy->mixture, bench->parameters, bench->outputs);
+    hmp_m_step_block(&learner->m_step, bench->gradient, &totals, bench->scratch, bench->parameters,
+                     hmp_pool_labels(learner->pool, tile.first + i));
+    hmp_mixture_link_backward(&policy->mixture, bench->gradient, bench->parameters, bench->outputs);
+    hmp_policy_write_gradient(policy, bench->policy, bench->gradient, i * HMP_LANES);
+  }
+  hmp_network_backward(bench->policy, fit->adam->parts[index], fit->online);
+  job->totals[index] = totals;
+}
+
+static hmp_m_step_totals run_tiles(hmp_learner *learner, int batch, hmp_job *tile_job) {
+  fitting job = {.learner = learner, .batch = batch};
+  hmp_parallel_for(learner->threads, learner->tiles, tile_job, &job);
+  hmp_m_step_totals sum = {};
+  for (const hmp_m_step_totals *tile = job.totals; tile < job.totals + learner->tiles; tile++) {
+    sum.loss += tile->loss;
+    for (int k = 0; k < HMP_MAX_KLS; k++) sum.kls[k] += tile->kls[k];
+    for (int m = 0; m < HMP_MAX_COMPONENTS; m++) {
+      sum.usage[m] += tile->usage[m];
+      sum.entropies[m] += tile->entropies[m];
+    }
+  }
+  return sum;
+}
+
+float hmp_critic_gradient(hmp_learner *learner, int batch) {
+  return run_tiles(learner, batch, critic_tile).loss;
+}
+
+hmp_m_step_totals hmp_policy_gradient(hmp_learner *learner, int batch) {
+  return run_tiles(learner, batch, policy_tile);
+}
+
+// Returns false if the gradient was not finite, and so the step was skipped.
+static bool descend(hmp_learner *learner, const hmp_trainable *fit) {
+  return isfinite(hmp_adam_step(fit->adam, fit->online, learner->threads));
+}
+
+void hmp_fit_critic(hmp_learner *learner) {
+  double *metrics = learner->metrics.values;
+  for (int update = 0; update < learner->pool_updates; update++) {
+    metrics[HMP_METRIC_critic_loss] = hmp_critic_gradient(learner, learner->batch_order[update]);
+    metrics[HMP_METRIC_skipped_critic_updates] += !descend(learner, &learner->critic_fit);
+  }
+}
+
+static void adapt_multipliers(hmp_learner *learner, const float *kls) {
+  const float rate = (float)learner->config.multiplier_rate;
+  float *multipliers = learner->m_step.multipliers;
+  for (int k = 0; k < hmp_kl_count(&learner->policy.mixture); k++) {
+    const float violation = hmp_clip(kls[k] / learner->kl_bounds[k] - 1, -1, 1);
+    multipliers[k] =
+        hmp_clip(multipliers[k] * expf(rate * violation), MULTIPLIER_RANGE[0], MULTIPLIER_RANGE[1]);
+  }
+}
+
+static void report_policy(hmp_learner *learner, const hmp_m_step_totals *totals) {
+  const hmp_mixture *mixture = &learner->policy.mixture;
+  hmp_metrics *metrics = &learner->metrics;
+  metrics->values[HMP_METRIC_policy_loss] = totals->loss;
+  metrics->values[HMP_METRIC_kl_selector] = totals->kls[0];
+  for (int m = 0, k = 1; m < mixture->count; m++) {
+    metrics->components[HMP_METRIC_component_usage][m] = totals->usage[m];
+    metrics->components[HMP_METRIC_component_entropy][m] = totals->entropies[m];
+    for (int which = 0; which < hmp_parameter_count(&mixture->components[m]); which++)
+      metrics->components[HMP_METRIC_component_kl_first + which][m] = totals->kls[k++];
+  }
+}
+
+void hmp_fit_policy(hmp_learner *learner) {
+  const int updates = hmp_divide_up(learner->pool_updates, learner->config.policy_period);
+  for (int update = 0; update < updates; update++) {
+    const hmp_m_step_totals totals = hmp_policy_gradient(learner, learner->batch_order[update]);
+    if (descend(learner, &learner->policy_fit)) {
+      adapt_multipliers(learner, totals.kls);
+      report_policy(learner, &totals);
+    } else {
+      learner->metrics.values[HMP_METRIC_skipped_policy_updates]++;
+    }
+  }
+}

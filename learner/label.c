@@ -1,0 +1,141 @@
+// Labelling: sampled actions, their Q and weights, and Retrace targets, for every state of a pool.
+#include "learner/e_step.h"
+#include "learner/retrace.h"
+#include "learner/state.h"
+
+typedef struct {
+  hmp_learner *learner;
+  uint64_t seed;
+} labelling;
+
+static void sample_actions(const hmp_learner *learner, hmp_bench *bench, hmp_tile tile,
+                           hmp_random *random) {
+  const hmp_pool *pool = learner->pool;
+  const hmp_mixture *mixture = &learner->policy.mixture;
+  const int samples = learner->config.action_samples;
+  hmp_pool_feed(pool, bench->policy, tile);
+  hmp_network_forward(bench->policy, learner->policy_fit.target, false);
+  for (int i = 0, block = tile.first; i < tile.blocks; i++, block++) {
+    hmp_row *target = hmp_field_at(pool->target, block);
+    hmp_row *actions = hmp_field_at(pool->actions, block);
+    hmp_policy_read_outputs(&learner->policy, bench->outputs, bench->policy, i * HMP_LANES);
+    hmp_mixture_link(mixture, target, bench->outputs);
+    hmp_mixture_sample(mixture, actions, bench->scratch, target, samples, random);
+    if (block >= pool->fitted_blocks) continue;
+    hmp_component_log_densities(mixture, hmp_field_at(pool->log_densities, block), target, actions,
+                                samples);
+    hmp_mixture_log_density(mixture, pool->log_pi.data[block], target, hmp_field_at(pool->taken, block));
+  }
+}
+
+// Scores action n of `actions` into row n of `q`, at the states that `work` has been run on.
+static void score(const hmp_learner *learner, hmp_workspace *work, hmp_tile tile, hmp_field q,
+                  hmp_field actions, int n) {
+  const size_t first_row = (size_t)n * learner->policy.sizes.actions;
+  for (int i = 0; i < tile.blocks; i++)
+    hmp_critic_set_actions(&learner->critic, work, hmp_field_at(actions, tile.first + i) + first_row,
+                           i * HMP_LANES);
+  hmp_network_forward_late(work, learner->critic_fit.target, false);
+  for (int i = 0; i < tile.blocks; i++)
+    hmp_critic_read(&learner->critic, hmp_field_at(q, tile.first + i)[n], work, i * HMP_LANES);
+}
+
+HMP_KERNEL static void average(hmp_row mean, const hmp_row *rows, int count) {
+  hmp_row sum = {};
+  for (int n = 0; n < count; n++) HMP_EACH_LANE (i) sum[i] += rows[n][i];
+  HMP_EACH_LANE (i) mean[i] = sum[i] / (float)count;
+}
+
+static void label_tile(void *context, int index, int thread) {
+  const labelling *job = context;
+  const hmp_learner *learner = job->learner;
+  hmp_pool *pool = learner->pool;
+  hmp_bench *bench = &learner->benches[thread];
+  const int samples = learner->config.action_samples;
+  const int first = index * HMP_TILE_BLOCKS;
+  const hmp_tile tile = {first, HMP_MIN(HMP_TILE_BLOCKS, pool->blocks - first)};
+  for (int block = first; block < first + tile.blocks; block++) {
+    hmp_pool_gather(pool, block);
+    hmp_policy_normalize(&learner->policy, (float *)hmp_field_at(pool->observations, block),
+                         learner->policy_fit.target, HMP_LANES);
+  }
+  hmp_random random = hmp_random_stream(job->seed, HMP_STREAM_LEARNER, index);
+  sample_actions(learner, bench, tile, &random);
+
+  hmp_pool_feed(pool, bench->critic, tile);
+  hmp_network_forward(bench->critic, learner->critic_fit.target, false);
+  for (int n = 0; n < samples; n++) score(learner, bench->critic, tile, pool->q, pool->actions, n);
+  if (first < pool->fitted_blocks) score(learner, bench->critic, tile, pool->q_taken, pool->taken, 0);
+  for (int block = first; block < first + tile.blocks; block++)
+    average(pool->value.data[block], hmp_field_at(pool->q, block), samples);
+}
+
+// Along one sequence, whose length + 1 records are in `slots`.
+static void trace_sequence(const hmp_learner *learner, const int *slots, int length) {
+  const hmp_pool *pool = learner->pool;
+  hmp_retrace_step steps[HMP_MAX_SEQUENCE];
+  float returns[HMP_MAX_SEQUENCE];
+  for (int t = 0; t < length; t++) {
+    const float *outcome = pool->records[slots[t]] + hmp_record_outcome(pool->sizes);
+    const float log_ratio = *hmp_field_slot(pool->log_pi, slots[t]) - outcome[HMP_LOG_BEHAVIOUR];
+    steps[t] = (hmp_retrace_step){.reward = outcome[HMP_REWARD],
+                                  .discount = outcome[HMP_DISCOUNT],
+                                  .q_taken = *hmp_field_slot(pool->q_taken, slots[t]),
+                                  .next_value = *hmp_field_slot(pool->value, slots[t + 1]),
+                                  .log_ratio = (float)learner->config.trace_exponent * log_ratio};
+    if (learner->config.x[2] > 0) { float k = learner->config.x[2]; steps[t].q_taken += k * (*hmp_field_slot(pool->value, slots[t]) - steps[t].q_taken); }
+  }
+  hmp_retrace(returns, steps, length, (float)learner->config.trace_decay);
+  for (int t = 0; t < length; t++) *hmp_field_slot(pool->returns, slots[t]) = returns[t];
+}
+
+static void trace_pool(hmp_learner *learner) {
+  const hmp_pool *pool = learner->pool;
+  const int *slots = pool->record_slots;
+  for (size_t run = 0; run < pool->sequences->n_lengths; slots += pool->sequences->lengths[run++] + 1)
+    trace_sequence(learner, slots, (int)pool->sequences->lengths[run]);
+
+  // The first batch is a fair sample of the pool.
+  const float *q = (const float *)pool->q_taken.data;
+  float lowest = q[0];
+  float highest = q[0];
+  float sum = 0;
+  for (int i = 0; i < pool->batch_size; i++) {
+    lowest = hmp_min(lowest, q[i]);
+    highest = hmp_max(highest, q[i]);
+    sum += q[i];
+  }
+  learner->metrics.values[HMP_METRIC_q_min] = lowest;
+  learner->metrics.values[HMP_METRIC_q_mean] = sum / (float)pool->batch_size;
+  learner->metrics.values[HMP_METRIC_q_max] = highest;
+}
+
+static void weigh_actions(hmp_learner *learner) {
+  const hmp_pool *pool = learner->pool;
+  const hmp_e_step_data data = {.blocks = pool->fitted_blocks,
+                                .samples = learner->config.action_samples,
+                                .q = pool->q.data,
+                                .weights = pool->weights.data,
+                                .mask = pool->mask.data};
+  const int N = data.samples;
+  const float power = learner->config.x[3];
+  if (power > 0) for (int b = 0; b < data.blocks; b++) { hmp_row *q = data.q + b * N; hmp_row v = {};
+    for (int n = 0; n < N; n++) HMP_EACH_LANE(i) { q[n][i] -= pool->value.data[b][i]; v[i] += q[n][i] * q[n][i]; }
+    HMP_EACH_LANE(i) v[i] = hmp_exp(-0.5F * power * hmp_log_of(v[i] / N + 1e-7F * learner->critic.scale * learner->critic.scale));
+    for (int n = 0; n < N; n++) HMP_EACH_LANE(i) q[n][i] *= v[i]; }
+  learner->temperature = hmp_e_step(data, (float)learner->config.epsilon, learner->temperature);
+  const float base = learner->config.x[4] / N;
+  if (base > 0) for (int b = 0; b < data.blocks * N; b++) HMP_EACH_LANE(i) data.weights[b][i] -= base;
+  learner->metrics.values[HMP_METRIC_temperature] = learner->temperature;
+}
+
+static void finish_labels(void *learner, int index, int) {
+  (index ? trace_pool : weigh_actions)(learner);
+}
+
+void hmp_label(hmp_learner *learner) {
+  labelling job = {learner, hmp_random_bits(&learner->random)};
+  hmp_parallel_for(learner->threads, hmp_divide_up(learner->pool->blocks, HMP_TILE_BLOCKS), label_tile,
+                   &job);
+  hmp_parallel_for(learner->threads, 2, finish_labels, learner);
+}

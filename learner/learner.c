@@ -1,0 +1,265 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/nn/vector.h"
+#include "learner/state.h"
+
+static const double OBSERVATION_STD_FLOOR = 0.01;
+enum { NORMALIZER_SAMPLES = 512 };  // observations of a pool that the normaliser sees
+
+static int tiles_in_batch(const hmp_config *config) {
+  return HMP_MIN(hmp_divide_up(config->batch_size, HMP_TILE_BLOCKS * HMP_LANES), HMP_MOST_TILES);
+}
+
+static int widest_tile(const hmp_config *config) {
+  const int blocks = hmp_divide_up(config->batch_size, HMP_LANES * tiles_in_batch(config));
+  return HMP_LANES * HMP_MAX(blocks, HMP_TILE_BLOCKS);
+}
+
+static void shape_networks(hmp_learner *learner, const hmp_config *config, hmp_sizes sizes) {
+  const hmp_architecture architecture = hmp_config_architecture(config);
+  learner->config = *config;
+  hmp_policy_init(&learner->policy, &architecture, sizes);
+  hmp_critic_init(&learner->critic, config, sizes);
+}
+
+double hmp_learner_bytes(const hmp_config *config, hmp_sizes sizes) {
+  hmp_learner shape = {};
+  shape_networks(&shape, config, sizes);
+  const double parameters = (double)shape.policy.weight_count + hmp_network_size(&shape.critic.network);
+  const double activations = 2.0 * (shape.policy.network.rows + shape.critic.network.rows) *
+                             widest_tile(config) * hmp_config_threads(config);
+  return sizeof(float) * (parameters * (5 + tiles_in_batch(config)) + activations) +
+         hmp_pool_bytes(config, &shape.policy);
+}
+
+static hmp_trainable make_trainable(const hmp_learner *learner, const hmp_network *network, int size,
+                                    double rate) {
+  return (hmp_trainable){.online = HMP_NEW(float, size),
+                         .target = HMP_NEW(float, size),
+                         .adam = hmp_adam_new(hmp_network_size(network), learner->tiles, (float)rate,
+                                              (float)learner->config.max_gradient_norm)};
+}
+
+static void free_trainable(hmp_trainable *fit) {
+  free(fit->online);
+  free(fit->target);
+  hmp_adam_free(fit->adam);
+}
+
+static void configure_components(hmp_learner *learner) {
+  const hmp_config *config = &learner->config;
+  const hmp_mixture *mixture = &learner->policy.mixture;
+  learner->m_step = (hmp_m_step){.mixture = mixture,
+                                 .samples = config->action_samples,
+                                 .state_share = 1 / (float)config->batch_size};
+  for (int k = 0; k < HMP_MAX_KLS; k++) learner->m_step.multipliers[k] = 1;
+  learner->kl_bounds[0] = (float)config->kl_selector;
+  for (int m = 0, k = 1; m < mixture->count; m++) {
+    const hmp_component_config component = hmp_config_component(config, m);
+    hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m,
+                         (float)component.learning_rate);
+    learner->m_step.entropy_bonuses[m] = (float)component.entropy_bonus;
+    learner->metrics.components[HMP_METRIC_component_usage][m] = 1.0 / mixture->count;
+    for (int which = 0; which < hmp_parameter_count(&mixture->components[m]); which++)
+      learner->kl_bounds[k++] = (float)component.kl_bounds[which];
+  }
+  learner->metrics.component_count = mixture->count;
+}
+
+static hmp_bench make_bench(const hmp_learner *learner) {
+  const hmp_mixture *mixture = &learner->policy.mixture;
+  const int lanes = widest_tile(&learner->config);
+  const int sampling = hmp_mixture_scratch_rows(mixture, learner->config.action_samples);
+  const int fitting = hmp_m_step_scratch_rows(&learner->m_step);
+  return (hmp_bench){.policy = hmp_workspace_new(&learner->policy.network, lanes),
+                     .critic = hmp_workspace_new(&learner->critic.network, lanes),
+                     .outputs = HMP_NEW(hmp_row, mixture->rows),
+                     .parameters = HMP_NEW(hmp_row, mixture->rows),
+                     .gradient = HMP_NEW(hmp_row, mixture->rows),
+                     .scratch = HMP_NEW(hmp_row, HMP_MAX(sampling, fitting))};
+}
+
+static void free_bench(hmp_bench *bench) {
+  hmp_workspace_free(bench->policy);
+  hmp_workspace_free(bench->critic);
+  free(bench->outputs);
+  free(bench->parameters);
+  free(bench->gradient);
+  free(bench->scratch);
+}
+
+static void copy_to_targets(hmp_learner *learner) {
+  memcpy(learner->policy_fit.target, learner->policy_fit.online,
+         sizeof(float) * learner->policy.weight_count);
+  memcpy(learner->critic_fit.target, learner->critic_fit.online,
+         sizeof(float) * hmp_network_size(&learner->critic.network));
+  learner->updates_since_copy = 0;
+}
+
+hmp_learner *hmp_learner_new(const hmp_config *config, hmp_sizes sizes) {
+  hmp_learner *learner = HMP_NEW(hmp_learner, 1);
+  shape_networks(learner, config, sizes);
+  const hmp_network *critic = &learner->critic.network;
+  learner->tiles = tiles_in_batch(config);
+  learner->policy_fit = make_trainable(learner, &learner->policy.network,
+                                       learner->policy.weight_count, config->learning_rate);
+  learner->critic_fit =
+      make_trainable(learner, critic, hmp_network_size(critic), config->critic_learning_rate);
+  hmp_random random = hmp_random_stream(config->seed, HMP_STREAM_NETWORKS, 0);
+  hmp_policy_randomize(&learner->policy, learner->policy_fit.online, &random);
+  hmp_network_randomize(critic, learner->critic_fit.online, &random);
+  copy_to_targets(learner);
+  configure_components(learner);
+  if (config->x[5] > 0) learner->policy_fit.adam->momentum = 1 - config->x[5];
+  if (config->x[6] > 0) learner->critic_fit.adam->momentum = 1 - config->x[6];
+  learner->policy_fit.adam->decay = config->x[7];
+  learner->critic_fit.adam->decay = config->x[8];
+
+  learner->temperature = 1;
+  learner->observation_moments = hmp_moments_new(sizes.observations);
+  learner->return_moments = hmp_moments_new(1);
+  learner->random = hmp_random_stream(config->seed, HMP_STREAM_LEARNER, 0);
+  learner->pool = hmp_pool_new(config, &learner->policy);
+  learner->batch_order = HMP_NEW(int, (size_t)learner->pool->batches * config->reuse);
+  learner->thread_count = hmp_config_threads(config);
+  learner->threads = hmp_threads_new(learner->thread_count);
+  learner->benches = HMP_NEW(hmp_bench, learner->thread_count);
+  for (int i = 0; i < learner->thread_count; i++) learner->benches[i] = make_bench(learner);
+  return learner;
+}
+
+void hmp_learner_free(hmp_learner *learner) {
+  hmp_threads_free(learner->threads);
+  for (int i = 0; i < learner->thread_count; i++) free_bench(&learner->benches[i]);
+  free(learner->benches);
+  free(learner->batch_order);
+  hmp_pool_free(learner->pool);
+  hmp_moments_free(&learner->observation_moments);
+  hmp_moments_free(&learner->return_moments);
+  free_trainable(&learner->policy_fit);
+  free_trainable(&learner->critic_fit);
+  free(learner);
+}
+
+static void update_normalizer(hmp_learner *learner) {
+  const hmp_moments *moments = &learner->observation_moments;
+  if (!learner->config.normalize_observations) return;
+  float *normalizer = learner->policy_fit.online + hmp_network_size(&learner->policy.network);
+  for (int s = 0; s < moments->size; s++) {
+    normalizer[s] = (float)moments->mean[s];
+    normalizer[moments->size + s] = (float)(1 / fmax(hmp_moments_std(moments, s), OBSERVATION_STD_FLOOR));
+  }
+}
+
+// The floor keeps nearly constant returns from magnifying the critic's noise.
+static void update_return_scale(hmp_learner *learner) {
+  const hmp_moments *moments = &learner->return_moments;
+  if (!learner->config.normalize_returns) return;
+  const double scale = fmax(hmp_moments_std(moments, 0), fmax(0.05 * fabs(moments->mean[0]), learner->config.x[9] > 0 ? learner->config.x[9] : 0.1));
+  hmp_critic_rescale(&learner->critic, learner->critic_fit.online, (float)moments->mean[0], (float)scale);
+}
+
+// The normalisers change only here, so that a pool's labels hold for as long as it is fitted.
+static bool renew_targets(hmp_learner *learner, hmp_error *error) {
+  update_normalizer(learner);
+  update_return_scale(learner);
+  if (!hmp_all_finite(learner->policy_fit.online, learner->policy.weight_count) ||
+      !hmp_all_finite(learner->critic_fit.online, hmp_network_size(&learner->critic.network)))
+    return HMP_FAIL(error, "the networks diverged after %ld updates; try a lower learning rate",
+                    learner->updates);
+  copy_to_targets(learner);
+  learner->version++;
+  return true;
+}
+
+static void observe_pool(hmp_learner *learner, const Hmp__Sequences *sequences) {
+  const int record_size = hmp_record_size(learner->policy.sizes);
+  const int records = (int)(sequences->n_records / record_size);
+  const int spacing = hmp_divide_up(records, NORMALIZER_SAMPLES);
+  hmp_moments_add(&learner->observation_moments, sequences->records, records / spacing,
+                  spacing * record_size);
+  if (learner->updates > 0) return;
+  update_normalizer(learner);
+  copy_to_targets(learner);
+}
+
+// Each pass over the pool takes its batches in a new order. The last pool of a period may be cut short.
+static void plan_updates(hmp_learner *learner) {
+  const int batches = learner->pool->batches;
+  int *order = learner->batch_order;
+  for (int pass = 0; pass < learner->config.reuse; pass++, order += batches) {
+    for (int batch = 0; batch < batches; batch++) order[batch] = batch;
+    if (pass > 0) hmp_random_shuffle(&learner->random, order, batches);
+  }
+  learner->pool_updates = HMP_MIN(batches * learner->config.reuse,
+                                  learner->config.target_period - learner->updates_since_copy);
+}
+
+static void fit_network(void *learner, int index, int) {
+  (index ? hmp_fit_critic : hmp_fit_policy)(learner);
+}
+
+// A forward pass multiplies by each weight once, and a backward pass twice, but for the first
+// layer, which passes no gradient on.
+static double training_products(const hmp_network *network) {
+  return 3.0 * network->weight_count - (double)network->layers[1].shape.width * network->layers[1].inputs;
+}
+
+static void count_flops(hmp_learner *learner) {
+  const hmp_pool *pool = learner->pool;
+  const hmp_network *policy = &learner->policy.network;
+  const hmp_network *critic = &learner->critic.network;
+  const hmp_layer *late = &critic->layers[critic->late_layer];
+  const double early = late->weights + (double)late->shape.width * (late->inputs - critic->late_inputs);
+  const double transitions = (double)pool->batches * pool->batch_size;
+  const double states = transitions + (double)pool->sequences->n_lengths;
+  const double labelling =
+      states * (policy->weight_count + early) +
+      (states * learner->config.action_samples + transitions) * (critic->weight_count - early);
+  const double fitting =
+      learner->pool_updates * training_products(critic) +
+      hmp_divide_up(learner->pool_updates, learner->config.policy_period) * training_products(policy);
+  learner->flops += 2 * (labelling + pool->batch_size * fitting);
+}
+
+bool hmp_learner_learn(hmp_learner *learner, const Hmp__Sequences *sequences, hmp_error *error) {
+  hmp_pool *pool = learner->pool;
+  if (hmp_sequences_check(sequences, pool->sizes, HMP_MAX_SEQUENCE) != (int64_t)pool->batches * pool->batch_size)
+    return HMP_FAIL(error, "the replay sent a malformed sample");
+  const double start = hmp_now();
+  observe_pool(learner, sequences);
+  hmp_pool_assign(pool, sequences, &learner->random);
+  hmp_label(learner);
+  hmp_moments_add(&learner->return_moments, (const float *)pool->returns.data, pool->batch_size, 1);
+  const double labelled = hmp_now();
+  plan_updates(learner);
+  if (learner->config.x[10] > 0) learner->policy_fit.adam->rate_scale = learner->critic_fit.adam->rate_scale = 1 / sqrt(1 + learner->updates / learner->config.x[10]);
+  hmp_parallel_for(learner->threads, 2, fit_network, learner);
+  learner->updates += learner->pool_updates;
+  learner->updates_since_copy += learner->pool_updates;
+  count_flops(learner);
+
+  double *metrics = learner->metrics.values;
+  metrics[HMP_METRIC_updates] = (double)learner->updates;
+  metrics[HMP_METRIC_label_s] += labelled - start;
+  metrics[HMP_METRIC_fit_s] += hmp_now() - labelled;
+  return learner->updates_since_copy < learner->config.target_period || renew_targets(learner, error);
+}
+
+Hmp__Weights hmp_learner_weights(const hmp_learner *learner) {
+  Hmp__Weights weights = HMP__WEIGHTS__INIT;
+  weights.version = learner->version;
+  weights.updates = learner->updates - learner->updates_since_copy;
+  weights.n_values = learner->policy.weight_count;
+  weights.values = learner->policy_fit.target;
+  return weights;
+}
+
+const hmp_metrics *hmp_learner_metrics(const hmp_learner *learner) {
+  return &learner->metrics;
+}
+
+double hmp_learner_flops(const hmp_learner *learner) {
+  return learner->flops;
+}

@@ -1,0 +1,58 @@
+// The learner's state, shared by the phases of an update. Internal to learner/.
+#pragma once
+
+#include "common/nn/adam.h"
+#include "learner/critic.h"
+#include "learner/learner.h"
+#include "learner/moments.h"
+#include "learner/pool.h"
+
+// A tile of 64 states keeps a layer's activations in cache and fills the widest kernels.
+enum { HMP_TILE_BLOCKS = 4, HMP_MOST_TILES = 16 };
+
+typedef struct {
+  float *online, *target;
+  hmp_adam *adam;
+} hmp_trainable;
+
+// What one thread computes in.
+typedef struct {
+  hmp_workspace *policy, *critic;
+  hmp_row *outputs, *parameters, *gradient;  // a mixture's rows
+  hmp_row *scratch;
+} hmp_bench;
+
+struct hmp_learner {
+  hmp_config config;
+  hmp_policy policy;
+  hmp_critic critic;
+  hmp_trainable policy_fit, critic_fit;
+  hmp_m_step m_step;  // with the multipliers
+  float kl_bounds[HMP_MAX_KLS];
+  float temperature;
+  hmp_moments observation_moments, return_moments;
+  hmp_random random;
+  int64_t updates, version;
+  int updates_since_copy;
+
+  hmp_pool *pool;
+  int *batch_order;  // the batch of each update on this pool
+  int pool_updates;
+  int tiles;  // in a batch
+  hmp_threads *threads;
+  int thread_count;
+  hmp_bench *benches;  // one for each thread
+  hmp_metrics metrics;
+  double flops;
+};
+
+// Fills the pool's labels, with the target networks only.
+void hmp_label(hmp_learner *learner);
+
+// Each takes the pool's updates of one online network. They share nothing, so they can run at once.
+void hmp_fit_critic(hmp_learner *learner);
+void hmp_fit_policy(hmp_learner *learner);
+
+// The gradient of a batch's loss, left in the optimiser's parts.
+float hmp_critic_gradient(hmp_learner *learner, int batch);
+hmp_m_step_totals hmp_policy_gradient(hmp_learner *learner, int batch);
