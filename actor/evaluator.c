@@ -12,11 +12,10 @@ static const double GOAL_MARGIN = 0.1;
 struct hmp_evaluator {
   hmp_episodes *episodes;
   double goal;
-  int64_t every;
+  int64_t every, step_limit;
   int episode_count;
   int64_t next_regular, next_try;  // in the actors' steps
-  double last_try;
-  double spread;  // between recent tries near the goal
+  
   Hmp__Evaluation report;
 };
 
@@ -29,7 +28,7 @@ hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle
   hmp_evaluator *e = HMP_NEW(hmp_evaluator, 1);
   *e = (hmp_evaluator){.episodes = episodes,
                        .goal = config->stop_at_return,
-                       .every = config->eval_every,
+                       .every = config->eval_every, .step_limit = config->steps,
                        .episode_count = config->eval_episodes,
                        .next_regular = config->eval_every,
                        .next_try = isfinite(config->stop_at_return) ? 0 : HMP_UNLIMITED};
@@ -66,7 +65,8 @@ static bool try_goal(hmp_evaluator *e, hmp_score *score, int64_t env_steps) {
 const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weights *weights,
                                               bool last) {
   const int64_t env_steps = (int64_t)weights->env_steps;
-  const bool regular = last || env_steps >= e->next_regular;
+  if (!last && env_steps >= e->step_limit) return NULL;  // the last weights are about to come
+ const bool regular = last || env_steps >= e->next_regular;
   if (!regular && env_steps < e->next_try) return NULL;
   hmp_error error;
   if (!hmp_episodes_load(e->episodes, weights, &error)) {
@@ -89,5 +89,6 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
   e->report.return_mean = hmp_score_mean(&score);
   e->report.return_std = hmp_score_std(&score);
   e->report.reached_goal = reached;
+  e->report.last = last;
   return &e->report;
 }

@@ -52,6 +52,10 @@ double hmp_now(void) {
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+static FILE *log_file;
+
+void hmp_log_to(FILE *file) { log_file = file; }
+
 void hmp_log(const char *format, ...) {
   char stamp[32];
   char line[2048];
@@ -61,5 +65,7 @@ void hmp_log(const char *format, ...) {
   va_start(arguments, format);
   vsnprintf(line, sizeof line, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "%s %s\n", stamp, line);
+  FILE *out = log_file ? log_file : stderr;
+ fprintf(out, "%s %s\n", stamp, line);
+ fflush(out);
 }

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define HMP_LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define HMP_MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -32,8 +33,9 @@ char *hmp_format(const char *format, ...) HMP_PRINTF(1) __attribute__((returns_n
 // Seconds on a monotonic clock.
 double hmp_now(void);
 
-// One line with the time of day, on standard error.
+// One line with the time of day, on standard error or the file given to hmp_log_to.
 void hmp_log(const char *format, ...) HMP_PRINTF(1);
+void hmp_log_to(FILE *file);
 
 static inline int hmp_divide_up(int dividend, int divisor) {
   return (dividend + divisor - 1) / divisor;

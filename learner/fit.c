@@ -51,6 +51,7 @@ static void policy_tile(void *context, int index, int thread) {
     hmp_m_step_block(&learner->m_step, bench->gradient, &totals, bench->scratch, bench->parameters,
                      hmp_pool_labels(learner->pool, tile.first + i));
     hmp_mixture_link_backward(&policy->mixture, bench->gradient, bench->parameters, bench->outputs);
+    { const float k = learner->config.x[16] * learner->m_step.state_share; for (int r = 0; r < policy->mixture.rows; r++) HMP_EACH_LANE(j) bench->gradient[r][j] += k * bench->outputs[r][j]; }
     hmp_policy_write_gradient(policy, bench->policy, bench->gradient, i * HMP_LANES);
   }
   hmp_network_backward(bench->policy, fit->adam->parts[index], fit->online);

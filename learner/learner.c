@@ -116,6 +116,12 @@ hmp_learner *hmp_learner_new(const hmp_config *config, hmp_sizes sizes) {
   learner->policy_fit.adam->decay = config->x[7];
   learner->critic_fit.adam->decay = config->x[8];
 
+  if (config->x[11]) hmp_adam_rotate(learner->policy_fit.adam, &learner->policy.network, config->x[11]);
+  if (config->x[12]) hmp_adam_rotate(learner->critic_fit.adam, critic, config->x[12]);
+  learner->policy_fit.adam->period = learner->critic_fit.adam->period = config->x[13] ? config->x[13] : 40;
+  learner->policy_fit.adam->observe = learner->critic_fit.adam->observe = 2;
+  extern float hmp_basis_memory; hmp_basis_memory = config->x[15] ? config->x[15] : 0.5;
+  if (config->x[14]) learner->policy_fit.adam->beta2 = learner->critic_fit.adam->beta2 = 1 - config->x[14];
   learner->temperature = 1;
   learner->observation_moments = hmp_moments_new(sizes.observations);
   learner->return_moments = hmp_moments_new(1);

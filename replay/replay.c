@@ -25,12 +25,18 @@ struct hmp_replay {
 
 enum { MOST_SOURCES = 4 * HMP_MAX_ACTORS };
 
+bool hmp_replay_check(const hmp_config *config, hmp_error *error) {
+  return config->replay_size <= HMP_MAX_STORE_CAPACITY ||
+         HMP_FAIL(error, "replay_size must be at most %ld", HMP_MAX_STORE_CAPACITY);
+}
+
 double hmp_replay_bytes(const hmp_config *config, hmp_sizes sizes) {
   return hmp_store_bytes(sizes, config->replay_size);
 }
 
 hmp_replay *hmp_replay_new(const hmp_config *config, hmp_sizes sizes, hmp_error *error) {
-  hmp_store *store = hmp_store_new(sizes, config->replay_size, error);
+  if (!hmp_replay_check(config, error)) return NULL;
+ hmp_store *store = hmp_store_new(sizes, config->replay_size, error);
   if (!store) return NULL;
   const size_t pool = hmp_config_pool_size(config);
   hmp_replay *replay = HMP_NEW(hmp_replay, 1);

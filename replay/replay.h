@@ -6,7 +6,10 @@
 
 typedef struct hmp_replay hmp_replay;
 
-// The memory that a replay takes once it is full. Infinite if it is too large to address.
+// Refuses a replay_size that the store cannot address.
+bool hmp_replay_check(const hmp_config *config, hmp_error *error);
+
+// The memory that a replay takes once it is full.
 double hmp_replay_bytes(const hmp_config *config, hmp_sizes sizes);
 
 hmp_replay *hmp_replay_new(const hmp_config *config, hmp_sizes sizes, hmp_error *error);

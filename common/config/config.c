@@ -100,7 +100,7 @@ int hmp_config_threads(const hmp_config *config) {
 // A pool never outlives a target copy, so a period is cut into equal pools of whole batches.
 int hmp_config_pool_size(const hmp_config *config) {
   const int period_batches = hmp_divide_up(config->target_period, config->reuse);
-  const int most_batches = HMP_MAX(1, POOL_TRANSITIONS / config->batch_size);
-  const int pools = hmp_divide_up(period_batches, most_batches);
-  return hmp_divide_up(period_batches, pools) * config->batch_size;
+  int batches = HMP_MAX(1, POOL_TRANSITIONS / config->batch_size);
+  while (period_batches % batches) batches--;
+  return batches * config->batch_size;
 }

@@ -89,7 +89,7 @@ const hmp_option hmp_options[] = {
   {FIELD(kl_discrete_std), BOUND, DEFAULT("0.0001"), "The KL bound on a discrete Gaussian's std."},
   {FIELD(multiplier_rate), REAL(0, 10), DEFAULT("0.05"), "The step of the KL multipliers' logs."},
   {FIELD(entropy_bonus), BONUS, DEFAULT("0.1"), "For Kumaraswamy and categorical components."},
-  X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15),
+  X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15), X(16), X(17), X(18), X(19),
   {},
 };
 

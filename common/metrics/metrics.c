@@ -1,5 +1,9 @@
 #include "common/metrics/metrics.h"
 
+#include <stdlib.h>
+
+#include "common/base.h"
+
 typedef struct {
   const char *name, *help;
 } description;
@@ -31,7 +35,14 @@ void hmp_metrics_write_row(const hmp_metrics *metrics, FILE *csv) {
   fputc('\n', csv);
 }
 
-json_t *hmp_json_number(double value) {
+char *hmp_json_text(const json_t *value) {
+  char *text = json_dumps(value, JSON_REAL_PRECISION(7));
+  char *line = hmp_format("%s\n", text);
+  free(text);
+  return line;
+}
+
+static json_t *json_number(double value) {
   if (!isfinite(value)) return json_null();
   return is_whole(value) ? json_integer((json_int_t)value) : json_real(value);
 }
@@ -39,11 +50,11 @@ json_t *hmp_json_number(double value) {
 json_t *hmp_metrics_to_json(const hmp_metrics *metrics) {
   json_t *object = json_object();
   for (int i = 0; i < HMP_METRIC_COUNT; i++)
-    json_object_set_new(object, SCALARS[i].name, hmp_json_number(metrics->values[i]));
+    json_object_set_new(object, SCALARS[i].name, json_number(metrics->values[i]));
   for (int i = 0; i < HMP_COMPONENT_METRIC_COUNT; i++) {
     json_t *list = json_array();
     for (int m = 0; m < metrics->component_count; m++)
-      json_array_append_new(list, hmp_json_number(metrics->components[i][m]));
+      json_array_append_new(list, json_number(metrics->components[i][m]));
     json_object_set_new(object, PER_COMPONENT[i].name, list);
   }
   return object;

@@ -60,8 +60,8 @@ void hmp_metrics_write_row(const hmp_metrics *metrics, FILE *csv);
 // An object with a key for each metric; unknown values are null.
 json_t *hmp_metrics_to_json(const hmp_metrics *metrics);
 
-// A whole number as an integer, and what is not finite as null.
-json_t *hmp_json_number(double value);
+// One line, with its newline; release with free().
+char *hmp_json_text(const json_t *value);
 
 // The table, as Markdown.
 void hmp_metrics_describe(FILE *out);

@@ -6,7 +6,6 @@
 #include "common/nn/vector_math.h"
 
 enum { SLICE = 1 << 16 };  // parameters a job: enough to be worth waking a thread
-static const float BETA2 = 0.999F;
 static const float EPSILON = 1e-8F;
 
 typedef struct {
@@ -24,7 +23,7 @@ hmp_adam *hmp_adam_new(int size, int part_count, float rate, float max_norm) {
                      .mean = HMP_NEW(float, size),
                      .square = HMP_NEW(float, size),
                      .slice_norms = HMP_NEW(float, hmp_divide_up(size, SLICE)),
-                     .momentum = 0.9F,
+                     .momentum = 0.9F, .beta2 = 0.999F,
                      .rate_scale = 1,
                      .max_norm = max_norm};
   for (int part = 0; part < part_count; part++) adam->parts[part] = HMP_NEW(float, size);
@@ -65,17 +64,27 @@ HMP_KERNEL static void sum_slice(void *context, int slice, int) {
 HMP_KERNEL static void update_slice(void *context, int slice, int) {
   const step s = *(const step *)context;
   const hmp_adam adam = *s.adam;
-  const float *total = adam.parts[0];
+  float *total = adam.parts[0];
   const int end = HMP_MIN(adam.size, (slice + 1) * SLICE);
 #pragma omp simd
   for (int i = slice * SLICE; i < end; i++) {
     const float gradient = s.clip * total[i];
     const float mean = adam.mean[i] + (1 - adam.momentum) * (gradient - adam.mean[i]);
-    const float square = adam.square[i] + (1 - BETA2) * (gradient * gradient - adam.square[i]);
+    const float square = adam.square[i] + (1 - adam.beta2) * (gradient * gradient - adam.square[i]);
     adam.mean[i] = mean;
     adam.square[i] = square;
-    s.parameters[i] -=
-        adam.rate_scale * adam.rates[i] * (adam.decay * s.parameters[i] + s.mean_correction * mean / (sqrtf(s.square_correction * square) + EPSILON));
+    total[i] = s.mean_correction * mean / (sqrtf(s.square_correction * square) + EPSILON);
+  }
+}
+HMP_KERNEL static void apply(hmp_adam *adam, float *p) {
+  const float *total = adam->parts[0], *rates = adam->rates, k = adam->rate_scale, d = adam->decay;
+#pragma omp simd
+  for (int i = 0; i < adam->size; i++) p[i] -= k * rates[i] * (d * p[i] + total[i]);
+}
+void hmp_adam_rotate(hmp_adam *adam, const hmp_network *n, int longest) {
+  for (int i = 1; i < n->layer_count; i++) {
+    adam->bases[adam->basis_count].basis = hmp_basis_new(n->layers[i].shape.width, n->layers[i].inputs, longest);
+    adam->bases[adam->basis_count++].offset = n->layers[i].weights;
   }
 }
 
@@ -91,8 +100,16 @@ float hmp_adam_step(hmp_adam *adam, float *parameters, hmp_threads *threads) {
   step s = {.adam = adam,
             .clip = norm > adam->max_norm ? adam->max_norm / norm : 1,
             .mean_correction = 1 / (1 - powf(adam->momentum, (float)adam->steps)),
-            .square_correction = 1 / (1 - powf(BETA2, (float)adam->steps))};
+            .square_correction = 1 / (1 - powf(adam->beta2, (float)adam->steps))};
   s.parameters = parameters;
+  for (int b = 0; b < adam->basis_count; b++) {
+    hmp_basis *basis = adam->bases[b].basis; const int o = adam->bases[b].offset;
+    if (adam->steps < 8 || adam->steps % adam->observe == 0) hmp_basis_observe(basis, adam->parts[0] + o);
+    if (adam->steps % adam->period == 0 || (adam->steps < adam->period && !(adam->steps & (adam->steps - 1)))) { hmp_basis_leave(basis, adam->mean + o); hmp_basis_refine(basis); hmp_basis_enter(basis, adam->mean + o); }
+    hmp_basis_enter(basis, adam->parts[0] + o);
+  }
   hmp_parallel_for(threads, slices, update_slice, &s);
+  for (int b = 0; b < adam->basis_count; b++) hmp_basis_leave(adam->bases[b].basis, adam->parts[0] + adam->bases[b].offset);
+  apply(adam, parameters);
   return norm;
 }

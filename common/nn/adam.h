@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "common/nn/basis.h"
+#include "common/nn/network.h"
 #include "common/parallel.h"
 
 typedef struct {
@@ -17,9 +19,11 @@ typedef struct {
   float max_norm;
   float momentum, decay, rate_scale;
   int64_t steps;
+  float beta2; int basis_count, period, observe; struct { hmp_basis *basis; int offset; } bases[HMP_MAX_LAYERS];
 } hmp_adam;
 
 hmp_adam *hmp_adam_new(int size, int part_count, float rate, float max_norm);
+void hmp_adam_rotate(hmp_adam *adam, const hmp_network *network, int longest);
 void hmp_adam_free(hmp_adam *adam);
 
 // Consumes the parts and returns the gradient's norm. If that is not finite, nothing changes.

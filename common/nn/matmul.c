@@ -3,14 +3,20 @@
 #include "common/nn/matmul.h"
 
 #include <cblas.h>
+#include <lapack.h>
 #include <libxsmm.h>
 #include <stdlib.h>
 
 #include "common/base.h"
 
-// Callers bring their own threads, which OpenBLAS's pool would fight.
+// OpenBLAS exports this, but declares it in no header that it installs.
+int blas_thread_shutdown_(void);
+
+// Callers bring their own threads, which OpenBLAS's pool would fight. Even unused, the pool spins
+// for a tenth of a second after loading.
 __attribute__((constructor)) static void use_one_blas_thread(void) {
   openblas_set_num_threads(1);
+  blas_thread_shutdown_();
 }
 
 static bool generates_kernels(void) {
@@ -38,6 +44,14 @@ void hmp_matmul(float *c, const float *a, const float *b, hmp_product p) {
 
 void hmp_transpose(float *out, const float *in, int rows, int columns) {
   libxsmm_otrans(out, in, sizeof(float), columns, rows, columns, rows);
+}
+
+void hmp_orthonormalize(float *matrix, float *scratch, int size) {
+  float *reflectors = scratch;
+  const int room = size * size - size;
+  int status = 0;
+  LAPACK_sgeqrf(&size, &size, matrix, &size, reflectors, scratch + size, &room, &status);
+  LAPACK_sorgqr(&size, &size, &size, matrix, &size, reflectors, scratch + size, &room, &status);
 }
 
 const char *hmp_matmul_kernel(void) {

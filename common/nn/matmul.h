@@ -14,6 +14,9 @@ void hmp_matmul(float *c, const float *a, const float *b, hmp_product product);
 // out[columns][rows] = in[rows][columns]
 void hmp_transpose(float *out, const float *in, int rows, int columns);
 
+// Makes the rows of matrix[size][size] orthonormal, each in turn. `scratch` is as large.
+void hmp_orthonormalize(float *matrix, float *scratch, int size);
+
 // The kernels that this CPU gets, for benchmarks to print.
 const char *hmp_matmul_kernel(void);
 const char *hmp_openblas_kernel(void);

@@ -1,0 +1,112 @@
+#include "common/nn/basis.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base.h"
+#include "common/nn/matmul.h"
+#include "common/nn/vector_math.h"
+
+float hmp_basis_memory = 0.95F;
+
+typedef struct {
+  int size;
+  float *covariance;  // NULL if this side is not rotated
+  float *axes;        // one in each row
+  float *transposed;
+} side;
+
+struct hmp_basis {
+  side left, right;
+  float *scratch;
+};
+
+static side make_side(int size, int longest) {
+  side s = {.size = size};
+  if (size > longest || size == 1) return s;
+  s.covariance = HMP_NEW(float, (size_t)size *size);
+  s.axes = HMP_NEW(float, (size_t)size *size);
+  s.transposed = HMP_NEW(float, (size_t)size *size);
+  for (int i = 0; i < size; i++) s.axes[i * size + i] = s.transposed[i * size + i] = 1;
+  return s;
+}
+
+hmp_basis *hmp_basis_new(int rows, int columns, int longest) {
+  hmp_basis *basis = HMP_NEW(hmp_basis, 1);
+  basis->left = make_side(rows, longest < 0 ? 0 : longest);
+  basis->right = make_side(columns, abs(longest));
+  basis->scratch = HMP_NEW(float, (size_t)rows *columns);
+  return basis;
+}
+
+void hmp_basis_free(hmp_basis *basis) {
+  for (side *s = &basis->left; s; s = s == &basis->left ? &basis->right : NULL) {
+    free(s->covariance);
+    free(s->axes);
+    free(s->transposed);
+  }
+  free(basis->scratch);
+  free(basis);
+}
+
+static hmp_product plain(int rows, int columns, int depth) {
+  return (hmp_product){.rows = rows, .columns = columns, .depth = depth, .a_stride = depth};
+}
+
+// covariance += M' M, for M[count][size].
+static void add_covariance(const side *s, const float *matrix, int count) {
+  hmp_matmul(s->covariance, matrix, matrix,
+             (hmp_product){s->size, s->size, count, s->size, .a_transposed = true, .accumulate = true});
+}
+
+void hmp_basis_observe(hmp_basis *basis, const float *gradient) {
+  if (basis->right.covariance) add_covariance(&basis->right, gradient, basis->left.size);
+  if (!basis->left.covariance) return;
+  hmp_transpose(basis->scratch, gradient, basis->left.size, basis->right.size);
+  add_covariance(&basis->left, basis->scratch, basis->right.size);
+}
+
+HMP_KERNEL static void refine_side(const side *s) {
+  if (!s->covariance) return;
+  const int size = s->size;
+  float trace = 0;
+  for (int i = 0; i < size; i++) trace += s->covariance[i * size + i];
+  if (!(trace > 1e-30F)) return;
+  // Adding a little of the old axes keeps those that the gradients say nothing about.
+  float *stretched = s->transposed;
+  hmp_matmul(stretched, s->axes, s->covariance, plain(size, size, size));
+  for (int i = 0; i < size * size; i++) {
+    s->axes[i] = stretched[i] / trace + 1e-6F * s->axes[i];
+    s->covariance[i] *= hmp_basis_memory;
+  }
+  hmp_orthonormalize(s->axes, s->transposed, size);
+  hmp_transpose(s->transposed, s->axes, size, size);
+}
+
+void hmp_basis_refine(hmp_basis *basis) {
+  refine_side(&basis->left);
+  refine_side(&basis->right);
+}
+
+// matrix = left matrix right, where NULL is the identity.
+static void rotate(hmp_basis *basis, float *matrix, const float *left, const float *right) {
+  const int rows = basis->left.size;
+  const int columns = basis->right.size;
+  const size_t bytes = sizeof(float) * rows * columns;
+  if (right)
+    hmp_matmul(basis->scratch, matrix, right, plain(rows, columns, columns));
+  else
+    memcpy(basis->scratch, matrix, bytes);
+  if (left)
+    hmp_matmul(matrix, left, basis->scratch, plain(rows, columns, rows));
+  else
+    memcpy(matrix, basis->scratch, bytes);
+}
+
+void hmp_basis_enter(hmp_basis *basis, float *matrix) {
+  rotate(basis, matrix, basis->left.axes, basis->right.transposed);
+}
+
+void hmp_basis_leave(hmp_basis *basis, float *matrix) {
+  rotate(basis, matrix, basis->left.transposed, basis->right.axes);
+}

@@ -1,0 +1,49 @@
+// The subcommands, and what they share. Each takes its own arguments and returns an exit status.
+#pragma once
+
+#include <argp.h>
+#include <jansson.h>
+
+#include "common/base.h"
+
+enum { HMP_EXIT_DONE, HMP_EXIT_FAILED, HMP_EXIT_BAD_INPUT };
+
+int hmp_command_train(int argc, char **argv);
+int hmp_command_eval(int argc, char **argv);
+int hmp_command_stats(int argc, char **argv);
+int hmp_command_tasks(int argc, char **argv);
+int hmp_command_bench(int argc, char **argv);
+int hmp_command_learner(int argc, char **argv);
+int hmp_command_member(int argc, char **argv);  // actor, evaluator or replay, by argv[0]
+
+typedef struct {
+  const char *name;
+  const char *value_name;  // NULL for a switch
+  const char *help;
+  const char **value;  // stays as it is unless the flag is given; a switch gets ""
+} hmp_flag;
+
+typedef struct {
+  const char *usage;  // of the words that are not flags
+  const char *help;   // text after a \v follows the flags
+  int least_words, most_words;
+  hmp_flag flags[8];
+} hmp_syntax;
+
+typedef struct {
+  int count;
+  char **words;
+} hmp_words;
+
+// Answers --help, and exits on arguments that do not fit.
+hmp_words hmp_parse_arguments(const hmp_syntax *syntax, int argc, char **argv);
+
+// A flag's whole number, if it was given.
+bool hmp_flag_number(int64_t *number, const char *flag, const char *text, double low, double high,
+                     hmp_error *error);
+
+// Prints the error, and returns the status.
+int hmp_exit_with(int status, const hmp_error *error);
+
+// Prints a result as one line of JSON, or else as a line for each key, and releases it.
+void hmp_print_result(json_t *result, bool as_json);

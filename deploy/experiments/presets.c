@@ -1,0 +1,23 @@
+#include "deploy/experiments/presets.h"
+
+#include <string.h>
+
+#include "common/names.h"
+
+static const char EFFICIENT[] = {
+#embed "presets/efficient.yaml"
+    , 0};
+
+static const char PAPER[] = {
+#embed "presets/paper.yaml"
+    , 0};
+
+// The options' defaults are `fast`.
+static const char *const NAMES[] = {"fast", "efficient", "paper", NULL};
+static const char *const TEXTS[] = {"", EFFICIENT, PAPER};
+
+bool hmp_preset_load(hmp_config *config, const char *name, hmp_error *error) {
+  hmp_config_init(config);
+  const int index = hmp_name_find(name, "preset", hmp_name_in_array, NAMES, error);
+  return index >= 0 && hmp_config_parse(config, TEXTS[index], strlen(TEXTS[index]), NAMES[index], error);
+}

@@ -1,0 +1,1 @@
+samples_per_insert: 64

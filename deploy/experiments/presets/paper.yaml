@@ -1,0 +1,35 @@
+# The paper's appendix, and Acme's MPO where that is silent.
+torso: [200, 200]
+head: [200]
+selector: [100]
+activation: elu
+policy_layer_norm: true
+init_std: 1
+init_kumaraswamy: 1
+normalize_bins: false
+uniform_share: 0
+hold_action: false
+replay_start: 2000
+samples_per_insert: 64
+sequence_length: 10
+critic: [256, 256, 256]
+normalize_observations: false
+normalize_returns: false
+discount: 0.99
+trace_decay: 1
+batch_size: 256
+action_samples: 20
+target_period: 100
+reuse: 1
+policy_period: 1
+learning_rate: 2e-4
+critic_learning_rate: 2e-4
+epsilon: 0.1
+kl_selector: 1e-4
+kl_mean: 1e-3
+kl_std: 1e-6
+kl_kumaraswamy: 0.1
+kl_categorical: 0.1
+kl_discrete_mean: 0.1
+kl_discrete_std: 0.1
+entropy_bonus: 0

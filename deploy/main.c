@@ -1,0 +1,68 @@
+// hmp: one program, whose subcommands are the roles and the tools.
+#include <argp.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/names.h"
+#include "deploy/commands/commands.h"
+
+#define VERSION "0.1.0"
+
+static const struct {
+  const char *name;
+  int (*run)(int argc, char **argv);
+  const char *summary;
+} COMMANDS[] = {
+    {"train", hmp_command_train, "train a policy"},
+    {"eval", hmp_command_eval, "score a saved policy on fresh episodes"},
+    {"stats", hmp_command_stats, "show how a run is doing"},
+    {"tasks", hmp_command_tasks, "list the tasks"},
+    {"bench", hmp_command_bench, "time the learner, an actor or the replay"},
+    {"learner", hmp_command_learner, "run the learner alone, as train does"},
+    {"replay", hmp_command_member, "run the replay alone"},
+    {"actor", hmp_command_member, "run an actor alone"},
+    {"evaluator", hmp_command_member, "run the evaluator alone"},
+    {},
+};
+
+static const char *command_name(const void *, int index) {
+  return COMMANDS[index].name;
+}
+
+static void usage(FILE *out) {
+  fputs("Usage: hmp COMMAND [ARGUMENT...]\nTrains MuJoCo control policies on CPUs.\n\n", out);
+  for (int i = 0; COMMANDS[i].name; i++) fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+  fputs("\nStart with `hmp train walker-walk`. Each command has --help.\n", out);
+}
+
+static int dispatch(int argc, char **argv) {
+  if (argc < 2) {
+    usage(stderr);
+    return HMP_EXIT_BAD_INPUT;
+  }
+  if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+    usage(stdout);
+    return HMP_EXIT_DONE;
+  }
+  if (!strcmp(argv[1], "--version")) {
+    puts("hmp " VERSION);
+    return HMP_EXIT_DONE;
+  }
+  hmp_error error;
+  const int index = hmp_name_find(argv[1], "command", command_name, NULL, &error);
+  if (index < 0) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  static char name[32];  // argp shows it in usage and errors
+  snprintf(name, sizeof name, "hmp %s", COMMANDS[index].name);
+  argv[1] = name;
+  return COMMANDS[index].run(argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv) {
+  argp_err_exit_status = HMP_EXIT_BAD_INPUT;
+  const int status = dispatch(argc, argv);
+  if (fflush(stdout) == 0 || status != HMP_EXIT_DONE) return status;
+  fprintf(stderr, "hmp: cannot write the result: %s\n", strerror(errno));
+  return HMP_EXIT_FAILED;
+}

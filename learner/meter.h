@@ -1,0 +1,26 @@
+// Turns a run's counters into recent rates, and those into its bottleneck.
+#pragma once
+
+#include "learner/learner.h"
+
+typedef struct {
+  double time, env_steps, updates, flops, reward, learner_seconds, replay_seconds;
+} hmp_counters;
+
+typedef struct {
+  double start, next_row;
+  hmp_counters earlier, recent, latest;  // rates are from `earlier`, half a second to one ago
+} hmp_meter;
+
+hmp_meter hmp_meter_start(void);
+double hmp_meter_seconds(const hmp_meter *meter);
+
+// Returns true when a row of metrics.csv is due: every second, and less often in a long run.
+bool hmp_meter_tick(hmp_meter *meter, const hmp_learner *learner, const Hmp__ReplayStatus *replay);
+
+// Fills the metrics that come from the clock and from the replay.
+void hmp_meter_fill(const hmp_meter *meter, hmp_metrics *metrics, const Hmp__ReplayStatus *replay,
+                    uint64_t weights_version);
+
+// The role that limits the run.
+const char *hmp_bottleneck(const hmp_metrics *metrics);
