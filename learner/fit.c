@@ -1,8 +1,6 @@
 // Fitting: Adam steps on the online networks, a batch of the labelled pool at a time.
 #include "learner/state.h"
 
-static const float MULTIPLIER_RANGE[2] = {0.01F, 1e5F};
-
 typedef struct {
   hmp_learner *learner;
   int batch;
@@ -46,13 +44,14 @@ static void policy_tile(void *context, int index, int thread) {
   hmp_pool_feed(learner->pool, bench->policy, tile);
   hmp_network_forward(bench->policy, fit->online, true);
   for (int i = 0; i < tile.blocks; i++) {
-    hmp_policy_read_outputs(policy, bench->outputs, bench->policy, i * HMP_LANES);
+    const hmp_labels labels = hmp_pool_labels(learner->pool, tile.first + i);
+hmp_policy_read_outputs(policy, bench->outputs, bench->policy, i * HMP_LANES);
     hmp_mixture_link(&policy->mixture, bench->parameters, bench->outputs);
     hmp_m_step_block(&learner->m_step, bench->gradient, &totals, bench->scratch, bench->parameters,
-                     hmp_pool_labels(learner->pool, tile.first + i));
+                     labels);
     hmp_mixture_link_backward(&policy->mixture, bench->gradient, bench->parameters, bench->outputs);
-    { const float k = learner->config.x[16] * learner->m_step.state_share; for (int r = 0; r < policy->mixture.rows; r++) HMP_EACH_LANE(j) bench->gradient[r][j] += k * bench->outputs[r][j]; }
-    hmp_policy_write_gradient(policy, bench->policy, bench->gradient, i * HMP_LANES);
+    totals.loss += hmp_penalize_saturation(&learner->m_step, bench->gradient, bench->outputs, labels);
+hmp_policy_write_gradient(policy, bench->policy, bench->gradient, i * HMP_LANES);
   }
   hmp_network_backward(bench->policy, fit->adam->parts[index], fit->online);
   job->totals[index] = totals;
@@ -94,16 +93,6 @@ void hmp_fit_critic(hmp_learner *learner) {
   }
 }
 
-static void adapt_multipliers(hmp_learner *learner, const float *kls) {
-  const float rate = (float)learner->config.multiplier_rate;
-  float *multipliers = learner->m_step.multipliers;
-  for (int k = 0; k < hmp_kl_count(&learner->policy.mixture); k++) {
-    const float violation = hmp_clip(kls[k] / learner->kl_bounds[k] - 1, -1, 1);
-    multipliers[k] =
-        hmp_clip(multipliers[k] * expf(rate * violation), MULTIPLIER_RANGE[0], MULTIPLIER_RANGE[1]);
-  }
-}
-
 static void report_policy(hmp_learner *learner, const hmp_m_step_totals *totals) {
   const hmp_mixture *mixture = &learner->policy.mixture;
   hmp_metrics *metrics = &learner->metrics;
@@ -111,7 +100,7 @@ static void report_policy(hmp_learner *learner, const hmp_m_step_totals *totals)
   metrics->values[HMP_METRIC_kl_selector] = totals->kls[0];
   for (int m = 0, k = 1; m < mixture->count; m++) {
     metrics->components[HMP_METRIC_component_usage][m] = totals->usage[m];
-    metrics->components[HMP_METRIC_component_entropy][m] = totals->entropies[m];
+    metrics->components[HMP_METRIC_component_entropy][m] = hmp_component_entropy(totals, m);
     for (int which = 0; which < hmp_parameter_count(&mixture->components[m]); which++)
       metrics->components[HMP_METRIC_component_kl_first + which][m] = totals->kls[k++];
   }
@@ -122,8 +111,8 @@ void hmp_fit_policy(hmp_learner *learner) {
   for (int update = 0; update < updates; update++) {
     const hmp_m_step_totals totals = hmp_policy_gradient(learner, learner->batch_order[update]);
     if (descend(learner, &learner->policy_fit)) {
-      adapt_multipliers(learner, totals.kls);
-      report_policy(learner, &totals);
+      hmp_duals_update(&learner->duals, &learner->m_step, &totals);
+report_policy(learner, &totals);
     } else {
       learner->metrics.values[HMP_METRIC_skipped_policy_updates]++;
     }

@@ -83,7 +83,6 @@ static void trace_sequence(const hmp_learner *learner, const int *slots, int len
                                   .q_taken = *hmp_field_slot(pool->q_taken, slots[t]),
                                   .next_value = *hmp_field_slot(pool->value, slots[t + 1]),
                                   .log_ratio = (float)learner->config.trace_exponent * log_ratio};
-    if (learner->config.x[2] > 0) { float k = learner->config.x[2]; steps[t].q_taken += k * (*hmp_field_slot(pool->value, slots[t]) - steps[t].q_taken); }
   }
   hmp_retrace(returns, steps, length, (float)learner->config.trace_decay);
   for (int t = 0; t < length; t++) *hmp_field_slot(pool->returns, slots[t]) = returns[t];
@@ -117,15 +116,7 @@ static void weigh_actions(hmp_learner *learner) {
                                 .q = pool->q.data,
                                 .weights = pool->weights.data,
                                 .mask = pool->mask.data};
-  const int N = data.samples;
-  const float power = learner->config.x[3];
-  if (power > 0) for (int b = 0; b < data.blocks; b++) { hmp_row *q = data.q + b * N; hmp_row v = {};
-    for (int n = 0; n < N; n++) HMP_EACH_LANE(i) { q[n][i] -= pool->value.data[b][i]; v[i] += q[n][i] * q[n][i]; }
-    HMP_EACH_LANE(i) v[i] = hmp_exp(-0.5F * power * hmp_log_of(v[i] / N + 1e-7F * learner->critic.scale * learner->critic.scale));
-    for (int n = 0; n < N; n++) HMP_EACH_LANE(i) q[n][i] *= v[i]; }
   learner->temperature = hmp_e_step(data, (float)learner->config.epsilon, learner->temperature);
-  const float base = learner->config.x[4] / N;
-  if (base > 0) for (int b = 0; b < data.blocks * N; b++) HMP_EACH_LANE(i) data.weights[b][i] -= base;
   learner->metrics.values[HMP_METRIC_temperature] = learner->temperature;
 }
 

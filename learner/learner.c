@@ -5,6 +5,9 @@
 #include "learner/state.h"
 
 static const double OBSERVATION_STD_FLOOR = 0.01;
+// Floors, absolute and as a share of the mean, that keep nearly constant returns from magnifying the critic's noise.
+static const double RETURN_SCALE_FLOOR = 0.1;
+static const double RETURN_SCALE_SHARE = 0.05;
 enum { NORMALIZER_SAMPLES = 512 };  // observations of a pool that the normaliser sees
 
 static int tiles_in_batch(const hmp_config *config) {
@@ -33,12 +36,11 @@ double hmp_learner_bytes(const hmp_config *config, hmp_sizes sizes) {
          hmp_pool_bytes(config, &shape.policy);
 }
 
-static hmp_trainable make_trainable(const hmp_learner *learner, const hmp_network *network, int size,
-                                    double rate) {
-  return (hmp_trainable){.online = HMP_NEW(float, size),
-                         .target = HMP_NEW(float, size),
-                         .adam = hmp_adam_new(hmp_network_size(network), learner->tiles, (float)rate,
-                                              (float)learner->config.max_gradient_norm)};
+// It takes a step every `period` updates.
+static hmp_trainable make_trainable(const hmp_learner *learner, const hmp_network *network, int size, double rate, int period) {
+  const hmp_config *config = &learner->config;
+  const hmp_adam_settings settings = {.rate = (float)rate, .beta1 = (float)config->adam_beta1, .beta2 = (float)config->adam_beta2, .max_norm = (float)config->max_gradient_norm, .decay_steps = (float)(config->learning_rate_decay / period), .precondition = config->precondition};
+  return (hmp_trainable){.online = HMP_NEW(float, size), .target = HMP_NEW(float, size), .adam = hmp_adam_new(network, learner->tiles, settings)};
 }
 
 static void free_trainable(hmp_trainable *fit) {
@@ -52,17 +54,11 @@ static void configure_components(hmp_learner *learner) {
   const hmp_mixture *mixture = &learner->policy.mixture;
   learner->m_step = (hmp_m_step){.mixture = mixture,
                                  .samples = config->action_samples,
-                                 .state_share = 1 / (float)config->batch_size};
-  for (int k = 0; k < HMP_MAX_KLS; k++) learner->m_step.multipliers[k] = 1;
-  learner->kl_bounds[0] = (float)config->kl_selector;
-  for (int m = 0, k = 1; m < mixture->count; m++) {
-    const hmp_component_config component = hmp_config_component(config, m);
-    hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m,
-                         (float)component.learning_rate);
-    learner->m_step.entropy_bonuses[m] = (float)component.entropy_bonus;
+.state_share = 1 / (float)config->batch_size, .saturation_penalty = (float)config->saturation_penalty};
+  hmp_duals_init(&learner->duals, &learner->m_step, config);
+  for (int m = 0; m < mixture->count; m++) {
+    hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m, (float)hmp_config_component(config, m).learning_rate);
     learner->metrics.components[HMP_METRIC_component_usage][m] = 1.0 / mixture->count;
-    for (int which = 0; which < hmp_parameter_count(&mixture->components[m]); which++)
-      learner->kl_bounds[k++] = (float)component.kl_bounds[which];
   }
   learner->metrics.component_count = mixture->count;
 }
@@ -103,25 +99,15 @@ hmp_learner *hmp_learner_new(const hmp_config *config, hmp_sizes sizes) {
   const hmp_network *critic = &learner->critic.network;
   learner->tiles = tiles_in_batch(config);
   learner->policy_fit = make_trainable(learner, &learner->policy.network,
-                                       learner->policy.weight_count, config->learning_rate);
+                                       learner->policy.weight_count, config->learning_rate, config->policy_period);
   learner->critic_fit =
-      make_trainable(learner, critic, hmp_network_size(critic), config->critic_learning_rate);
+      make_trainable(learner, critic, hmp_network_size(critic), config->critic_learning_rate, 1);
   hmp_random random = hmp_random_stream(config->seed, HMP_STREAM_NETWORKS, 0);
   hmp_policy_randomize(&learner->policy, learner->policy_fit.online, &random);
   hmp_network_randomize(critic, learner->critic_fit.online, &random);
   copy_to_targets(learner);
   configure_components(learner);
-  if (config->x[5] > 0) learner->policy_fit.adam->momentum = 1 - config->x[5];
-  if (config->x[6] > 0) learner->critic_fit.adam->momentum = 1 - config->x[6];
-  learner->policy_fit.adam->decay = config->x[7];
-  learner->critic_fit.adam->decay = config->x[8];
 
-  if (config->x[11]) hmp_adam_rotate(learner->policy_fit.adam, &learner->policy.network, config->x[11]);
-  if (config->x[12]) hmp_adam_rotate(learner->critic_fit.adam, critic, config->x[12]);
-  learner->policy_fit.adam->period = learner->critic_fit.adam->period = config->x[13] ? config->x[13] : 40;
-  learner->policy_fit.adam->observe = learner->critic_fit.adam->observe = 2;
-  extern float hmp_basis_memory; hmp_basis_memory = config->x[15] ? config->x[15] : 0.5;
-  if (config->x[14]) learner->policy_fit.adam->beta2 = learner->critic_fit.adam->beta2 = 1 - config->x[14];
   learner->temperature = 1;
   learner->observation_moments = hmp_moments_new(sizes.observations);
   learner->return_moments = hmp_moments_new(1);
@@ -158,11 +144,11 @@ static void update_normalizer(hmp_learner *learner) {
   }
 }
 
-// The floor keeps nearly constant returns from magnifying the critic's noise.
+
 static void update_return_scale(hmp_learner *learner) {
   const hmp_moments *moments = &learner->return_moments;
   if (!learner->config.normalize_returns) return;
-  const double scale = fmax(hmp_moments_std(moments, 0), fmax(0.05 * fabs(moments->mean[0]), learner->config.x[9] > 0 ? learner->config.x[9] : 0.1));
+  const double scale = fmax(hmp_moments_std(moments, 0), fmax(RETURN_SCALE_SHARE * fabs(moments->mean[0]), RETURN_SCALE_FLOOR));
   hmp_critic_rescale(&learner->critic, learner->critic_fit.online, (float)moments->mean[0], (float)scale);
 }
 
@@ -240,7 +226,6 @@ bool hmp_learner_learn(hmp_learner *learner, const Hmp__Sequences *sequences, hm
   hmp_moments_add(&learner->return_moments, (const float *)pool->returns.data, pool->batch_size, 1);
   const double labelled = hmp_now();
   plan_updates(learner);
-  if (learner->config.x[10] > 0) learner->policy_fit.adam->rate_scale = learner->critic_fit.adam->rate_scale = 1 / sqrt(1 + learner->updates / learner->config.x[10]);
   hmp_parallel_for(learner->threads, 2, fit_network, learner);
   learner->updates += learner->pool_updates;
   learner->updates_since_copy += learner->pool_updates;

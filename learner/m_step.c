@@ -19,7 +19,9 @@ int hmp_kl_count(const hmp_mixture *mixture) {
   return count;
 }
 
-HMP_KERNEL void hmp_share_responsibility(hmp_row *log_densities, hmp_row likelihood,
+// Turns log L[M][N] into each component's share of weights[N], in place, and adds the weighted sum
+// of log pi to `likelihood`.
+HMP_KERNEL static void share_responsibility(hmp_row *log_densities, hmp_row likelihood,
                                          const hmp_row *log_selector, const hmp_row *weights,
                                          int components, int samples) {
   for (int n = 0; n < samples; n++) {
@@ -46,7 +48,7 @@ HMP_INLINE void add_likelihood(const block *b, const hmp_row *log_selector) {
   const int components = b->step->mixture->count;
   const int samples = b->step->samples;
   hmp_row likelihood = {};
-  hmp_share_responsibility(b->shares, likelihood, log_selector, b->labels.weights, components, samples);
+  share_responsibility(b->shares, likelihood, log_selector, b->labels.weights, components, samples);
   b->totals->loss -= batch_share(b, likelihood);
   for (int at = 0; at < components * samples; at++) HMP_EACH_LANE (i) b->shares[at][i] *= -b->scale[i];
 }
@@ -121,12 +123,16 @@ HMP_KERNEL static void add_entropy(const block *b, int m) {
   const hmp_component *c = &b->step->mixture->components[m];
   const float bonus = b->step->entropy_bonuses[m];
   hmp_row entropy = {};
+  hmp_row usage;
   hmp_row scale;
-  HMP_EACH_LANE (i) scale[i] = -bonus * b->scale[i] * hmp_exp(b->labels.target[m][i]);
+  HMP_EACH_LANE (i) {
+    usage[i] = hmp_exp(b->labels.target[m][i]);
+    scale[i] = -bonus * b->scale[i] * usage[i];
+  }
   c->distribution->entropy(entropy, b->gradient + c->row, c, hmp_parameters_of(c, b->online), scale);
+  HMP_EACH_LANE (i) entropy[i] *= usage[i];
   b->totals->entropies[m] += batch_share(b, entropy) / (float)c->dimensions;
-  HMP_EACH_LANE (i) entropy[i] *= scale[i];
-  b->totals->loss += hmp_row_sum(entropy);
+  b->totals->loss -= bonus * batch_share(b, entropy);
 }
 
 void hmp_m_step_block(const hmp_m_step *step, hmp_row *gradient, hmp_m_step_totals *totals,
@@ -143,4 +149,22 @@ void hmp_m_step_block(const hmp_m_step *step, hmp_row *gradient, hmp_m_step_tota
     add_trust_region(&b, &mixture->components[m], kl);
     add_entropy(&b, m);
   }
+}
+
+HMP_KERNEL float hmp_penalize_saturation(const hmp_m_step *step, hmp_row *output_gradient, const hmp_row *outputs, hmp_labels labels) {
+  hmp_row penalty = {};
+  for (int m = 0; m < step->mixture->count; m++) {
+    const hmp_component *c = &step->mixture->components[m];
+    if (c->distribution->links[0].kind != HMP_LINK_TANH) continue;
+    const float weight = step->saturation_penalty * step->entropy_bonuses[m] * step->state_share;
+    hmp_row scale;
+    HMP_EACH_LANE (i) scale[i] = weight * labels.mask[i] * hmp_exp(labels.target[m][i]);
+    for (int row = c->row; row < c->row + c->rows[0]; row++) {
+      HMP_EACH_LANE (i) {
+        penalty[i] += 0.5F * scale[i] * outputs[row][i] * outputs[row][i];
+        output_gradient[row][i] += scale[i] * outputs[row][i];
+      }
+    }
+  }
+  return hmp_row_sum(penalty);
 }

@@ -16,6 +16,7 @@ typedef struct {
   float state_share;  // 1 / the states in the batch
   float multipliers[HMP_MAX_KLS];
   float entropy_bonuses[HMP_MAX_COMPONENTS];  // each weighted by its component's target H
+float saturation_penalty; // for each unit of those
 } hmp_m_step;
 
 // What labelling left for a block.
@@ -32,8 +33,13 @@ typedef struct {
   float loss;
   float kls[HMP_MAX_KLS];
   float usage[HMP_MAX_COMPONENTS];      // the target H
-  float entropies[HMP_MAX_COMPONENTS];  // for each action dimension
+  float entropies[HMP_MAX_COMPONENTS];  // for each action dimension, weighted by that H
 } hmp_m_step_totals;
+
+// A component's entropy where it is used.
+static inline float hmp_component_entropy(const hmp_m_step_totals *totals, int m) {
+  return totals->entropies[m] / hmp_max(totals->usage[m], 1e-30F);
+}
 
 int hmp_kl_count(const hmp_mixture *mixture);
 
@@ -44,7 +50,7 @@ static inline int hmp_m_step_scratch_rows(const hmp_m_step *step) {
 void hmp_m_step_block(const hmp_m_step *step, hmp_row *gradient, hmp_m_step_totals *totals,
                       hmp_row *scratch, const hmp_row *online, hmp_labels labels);
 
-// Turns log L[M][N] into each component's share of weights[N], in place, and adds the weighted sum
-// of log pi to `likelihood`.
-void hmp_share_responsibility(hmp_row *log_densities, hmp_row likelihood, const hmp_row *log_selector,
-                              const hmp_row *weights, int components, int samples);
+// A mean whose tanh saturates stops learning, and a clipped Gaussian there stops exploring whatever
+// its entropy says. This adds a penalty on the squares of those network outputs to their gradient,
+// and returns it.
+float hmp_penalize_saturation(const hmp_m_step *step, hmp_row *output_gradient, const hmp_row *outputs, hmp_labels labels);

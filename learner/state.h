@@ -3,6 +3,7 @@
 
 #include "common/nn/adam.h"
 #include "learner/critic.h"
+#include "learner/duals.h"
 #include "learner/learner.h"
 #include "learner/moments.h"
 #include "learner/pool.h"
@@ -28,8 +29,8 @@ struct hmp_learner {
   hmp_critic critic;
   hmp_trainable policy_fit, critic_fit;
   hmp_m_step m_step;  // with the multipliers
-  float kl_bounds[HMP_MAX_KLS];
-  float temperature;
+  hmp_duals duals;
+ float temperature;
   hmp_moments observation_moments, return_moments;
   hmp_random random;
   int64_t updates, version;

@@ -36,11 +36,11 @@ bool hmp_mixture_by_name(hmp_mixture_config *mixture, const char *name, hmp_erro
 
 static hmp_component_config inherited(const hmp_config *c, hmp_distribution_kind kind) {
   const hmp_component_config by_kind[] = {
-      [HMP_GAUSSIAN] = {.kl_bounds = {c->kl_mean, c->kl_std}, .entropy_bonus = c->x[0]},
+      [HMP_GAUSSIAN] = {.kl_bounds = {c->kl_mean, c->kl_std}},
       [HMP_KUMARASWAMY] = {.kl_bounds = {c->kl_kumaraswamy, c->kl_kumaraswamy},
                            .entropy_bonus = c->entropy_bonus},
       [HMP_CATEGORICAL] = {.kl_bounds = {c->kl_categorical}, .entropy_bonus = c->entropy_bonus},
-      [HMP_DISCRETE_GAUSSIAN] = {.kl_bounds = {c->kl_discrete_mean, c->kl_discrete_std}, .entropy_bonus = c->x[0]},
+      [HMP_DISCRETE_GAUSSIAN] = {.kl_bounds = {c->kl_discrete_mean, c->kl_discrete_std}},
   };
   hmp_component_config component = by_kind[kind];
   component.head = (hmp_head){.distribution = kind,
@@ -50,6 +50,7 @@ static hmp_component_config inherited(const hmp_config *c, hmp_distribution_kind
                               .layers = c->head,
                               .activation = c->activation};
   component.learning_rate = c->learning_rate;
+ component.entropy_loss = hmp_distributions[kind]->bin_logits ? c->entropy_loss_discrete : c->entropy_loss;
   return component;
 }
 

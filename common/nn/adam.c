@@ -5,111 +5,130 @@
 #include "common/base.h"
 #include "common/nn/vector_math.h"
 
-enum { SLICE = 1 << 16 };  // parameters a job: enough to be worth waking a thread
+enum { SLICE = 1 << 15 };  // parameters that are worth waking a thread for, and fit in its cache
+// The axes drift slowly, so they are seldom refined, and from only some of the gradients.
+enum { REFINE_PERIOD = 40, OBSERVE_PERIOD = 2 };
 static const float EPSILON = 1e-8F;
 
 typedef struct {
   hmp_adam *adam;
   float *parameters;
-  float clip, mean_correction, square_correction;
+  float clip, rate_factor, square_correction;
 } step;
 
-hmp_adam *hmp_adam_new(int size, int part_count, float rate, float max_norm) {
+static void cut_into_pieces(hmp_adam *adam, const hmp_network *network) {
+  adam->pieces = HMP_NEW(hmp_adam_piece, network->layer_count + hmp_divide_up(adam->size, SLICE));
+  int begin = 0;
+  for (int i = 1; adam->settings.precondition && i < network->layer_count; i++) {
+    const hmp_layer *layer = &network->layers[i];
+    const int end = begin + layer->shape.width * layer->inputs;
+    adam->pieces[adam->piece_count++] =
+        (hmp_adam_piece){begin, end, .basis = hmp_basis_new(layer->shape.width, layer->inputs)};
+    begin = end;
+  }
+  for (; begin < adam->size; begin += SLICE)
+    adam->pieces[adam->piece_count++] = (hmp_adam_piece){begin, .end = HMP_MIN(begin + SLICE, adam->size)};
+}
+
+hmp_adam *hmp_adam_new(const hmp_network *network, int part_count, hmp_adam_settings settings) {
+  const int size = hmp_network_size(network);
   hmp_adam *adam = HMP_NEW(hmp_adam, 1);
-  *adam = (hmp_adam){.size = size,
+  *adam = (hmp_adam){.settings = settings,
+                     .size = size,
                      .part_count = part_count,
                      .parts = HMP_NEW(float *, part_count),
                      .rates = HMP_NEW(float, size),
                      .mean = HMP_NEW(float, size),
-                     .square = HMP_NEW(float, size),
-                     .slice_norms = HMP_NEW(float, hmp_divide_up(size, SLICE)),
-                     .momentum = 0.9F, .beta2 = 0.999F,
-                     .rate_scale = 1,
-                     .max_norm = max_norm};
+                     .square = HMP_NEW(float, size)};
   for (int part = 0; part < part_count; part++) adam->parts[part] = HMP_NEW(float, size);
-  for (int i = 0; i < size; i++) adam->rates[i] = rate;
+  for (int i = 0; i < size; i++) adam->rates[i] = settings.rate;
+  cut_into_pieces(adam, network);
   return adam;
 }
 
 void hmp_adam_free(hmp_adam *adam) {
   for (int part = 0; part < adam->part_count; part++) free(adam->parts[part]);
+  for (int i = 0; i < adam->piece_count; i++) hmp_basis_free(adam->pieces[i].basis);
   free((void *)adam->parts);
   free(adam->rates);
   free(adam->mean);
   free(adam->square);
-  free(adam->slice_norms);
+  free(adam->pieces);
   free(adam);
 }
 
-// Adds the parts into the first, a piece at a time so that the running sum stays in cache.
-HMP_KERNEL static void sum_slice(void *context, int slice, int) {
-  enum { PIECE = 1024 };
-  const hmp_adam *adam = context;
-  const int slice_end = HMP_MIN(adam->size, (slice + 1) * SLICE);
+// Adds the parts into the first.
+HMP_KERNEL static void sum_piece(void *context, int index, int) {
+  const hmp_adam *adam = ((const step *)context)->adam;
+  const hmp_adam_piece piece = adam->pieces[index];
   float *total = adam->parts[0];
-  float squares = 0;
-  for (int begin = slice * SLICE; begin < slice_end; begin += PIECE) {
-    const int end = HMP_MIN(slice_end, begin + PIECE);
-    for (int index = 1; index < adam->part_count; index++) {
-      const float *part = adam->parts[index];
+  for (int other = 1; other < adam->part_count; other++) {
+    const float *part = adam->parts[other];
 #pragma omp simd
-      for (int i = begin; i < end; i++) total[i] += part[i];
-    }
-#pragma omp simd reduction(+ : squares)
-    for (int i = begin; i < end; i++) squares += total[i] * total[i];
+    for (int i = piece.begin; i < piece.end; i++) total[i] += part[i];
   }
-  adam->slice_norms[slice] = squares;
+  float squares = 0;
+#pragma omp simd reduction(+ : squares)
+  for (int i = piece.begin; i < piece.end; i++) squares += total[i] * total[i];
+  adam->pieces[index].squares = squares;
 }
 
-HMP_KERNEL static void update_slice(void *context, int slice, int) {
+// The first moment turns with the axes. The second stays, as each axis moves only a little.
+static void follow_gradient(const hmp_adam *adam, hmp_adam_piece piece) {
+  const int64_t steps = adam->steps;
+  const bool early = steps < REFINE_PERIOD && (steps & (steps - 1)) == 0;
+  if (early || steps % OBSERVE_PERIOD == 0) hmp_basis_observe(piece.basis, adam->parts[0] + piece.begin);
+  if (!early && steps % REFINE_PERIOD != 0) return;
+  hmp_basis_leave(piece.basis, adam->mean + piece.begin);
+  hmp_basis_refine(piece.basis);
+  hmp_basis_enter(piece.basis, adam->mean + piece.begin);
+}
+
+// Turns the gradient into Adam's direction, in place, and moves along it.
+HMP_KERNEL static void step_piece(void *context, int index, int) {
   const step s = *(const step *)context;
   const hmp_adam adam = *s.adam;
-  float *total = adam.parts[0];
-  const int end = HMP_MIN(adam.size, (slice + 1) * SLICE);
+  const hmp_adam_piece piece = adam.pieces[index];
+  float *direction = adam.parts[0];
+  if (piece.basis) {
+    follow_gradient(s.adam, piece);
+    hmp_basis_enter(piece.basis, direction + piece.begin);
+  }
 #pragma omp simd
-  for (int i = slice * SLICE; i < end; i++) {
-    const float gradient = s.clip * total[i];
-    const float mean = adam.mean[i] + (1 - adam.momentum) * (gradient - adam.mean[i]);
-    const float square = adam.square[i] + (1 - adam.beta2) * (gradient * gradient - adam.square[i]);
+  for (int i = piece.begin; i < piece.end; i++) {
+    const float gradient = s.clip * direction[i];
+    const float mean = gradient + adam.settings.beta1 * (adam.mean[i] - gradient);
+    const float square = adam.square[i] + (1 - adam.settings.beta2) * (gradient * gradient - adam.square[i]);
     adam.mean[i] = mean;
     adam.square[i] = square;
-    total[i] = s.mean_correction * mean / (sqrtf(s.square_correction * square) + EPSILON);
+    direction[i] = mean / (sqrtf(s.square_correction * square) + EPSILON);
   }
-}
-HMP_KERNEL static void apply(hmp_adam *adam, float *p) {
-  const float *total = adam->parts[0], *rates = adam->rates, k = adam->rate_scale, d = adam->decay;
+  if (piece.basis) hmp_basis_leave(piece.basis, direction + piece.begin);
 #pragma omp simd
-  for (int i = 0; i < adam->size; i++) p[i] -= k * rates[i] * (d * p[i] + total[i]);
+  for (int i = piece.begin; i < piece.end; i++) s.parameters[i] -= s.rate_factor * adam.rates[i] * direction[i];
 }
-void hmp_adam_rotate(hmp_adam *adam, const hmp_network *n, int longest) {
-  for (int i = 1; i < n->layer_count; i++) {
-    adam->bases[adam->basis_count].basis = hmp_basis_new(n->layers[i].shape.width, n->layers[i].inputs, longest);
-    adam->bases[adam->basis_count++].offset = n->layers[i].weights;
-  }
+
+static void for_each_piece(step *s, hmp_threads *threads, hmp_job *job) {
+  if (s->adam->size > SLICE)
+    hmp_parallel_for(threads, s->adam->piece_count, job, s);
+  else
+    for (int index = 0; index < s->adam->piece_count; index++) job(s, index, 0);
 }
 
 float hmp_adam_step(hmp_adam *adam, float *parameters, hmp_threads *threads) {
-  const int slices = hmp_divide_up(adam->size, SLICE);
-  hmp_parallel_for(threads, slices, sum_slice, adam);
+  step s = {.adam = adam};
+  s.parameters = parameters;
+  for_each_piece(&s, threads, sum_piece);
   float squares = 0;
-  for (int slice = 0; slice < slices; slice++) squares += adam->slice_norms[slice];
+  for (int index = 0; index < adam->piece_count; index++) squares += adam->pieces[index].squares;
   const float norm = sqrtf(squares);
   if (!isfinite(norm)) return norm;
 
-  adam->steps++;
-  step s = {.adam = adam,
-            .clip = norm > adam->max_norm ? adam->max_norm / norm : 1,
-            .mean_correction = 1 / (1 - powf(adam->momentum, (float)adam->steps)),
-            .square_correction = 1 / (1 - powf(adam->beta2, (float)adam->steps))};
-  s.parameters = parameters;
-  for (int b = 0; b < adam->basis_count; b++) {
-    hmp_basis *basis = adam->bases[b].basis; const int o = adam->bases[b].offset;
-    if (adam->steps < 8 || adam->steps % adam->observe == 0) hmp_basis_observe(basis, adam->parts[0] + o);
-    if (adam->steps % adam->period == 0 || (adam->steps < adam->period && !(adam->steps & (adam->steps - 1)))) { hmp_basis_leave(basis, adam->mean + o); hmp_basis_refine(basis); hmp_basis_enter(basis, adam->mean + o); }
-    hmp_basis_enter(basis, adam->parts[0] + o);
-  }
-  hmp_parallel_for(threads, slices, update_slice, &s);
-  for (int b = 0; b < adam->basis_count; b++) hmp_basis_leave(adam->bases[b].basis, adam->parts[0] + adam->bases[b].offset);
-  apply(adam, parameters);
+  const hmp_adam_settings *settings = &adam->settings;
+  const float steps = (float)++adam->steps;
+  s.clip = norm > settings->max_norm ? settings->max_norm / norm : 1;
+  s.rate_factor = 1 / ((1 - powf(settings->beta1, steps)) * sqrtf(1 + steps / settings->decay_steps));
+  s.square_correction = 1 / (1 - powf(settings->beta2, steps));
+  for_each_piece(&s, threads, step_piece);
   return norm;
 }

@@ -1,4 +1,4 @@
-// Adam on a flat block of parameters, with the gradient's norm clipped.
+// Adam on a network's flat block of parameters, with the gradient's norm clipped.
 #pragma once
 
 #include <stdint.h>
@@ -8,22 +8,33 @@
 #include "common/parallel.h"
 
 typedef struct {
+  float rate, beta1, beta2, max_norm;
+  float decay_steps;  // the rate falls as 1 / sqrt(1 + steps / decay_steps); may be infinite
+  bool precondition;  // keep each layer's moments along the axes of basis.h
+} hmp_adam_settings;
+
+// A range of parameters that is stepped together.
+typedef struct {
+  int begin, end;
+  hmp_basis *basis;  // or NULL
+  float squares;     // of its gradient
+} hmp_adam_piece;
+
+typedef struct {
+  hmp_adam_settings settings;
   int size;
   // The gradient arrives in parts, one for each tile of the batch. They are added in a fixed order,
   // so the result does not depend on which thread computed which.
   int part_count;
   float **parts;
-  float *rates;  // the learning rate of each parameter
+  float *rates;  // of each parameter; they start as settings.rate
   float *mean, *square;
-  float *slice_norms;
-  float max_norm;
-  float momentum, decay, rate_scale;
+  int piece_count;
+  hmp_adam_piece *pieces;
   int64_t steps;
-  float beta2; int basis_count, period, observe; struct { hmp_basis *basis; int offset; } bases[HMP_MAX_LAYERS];
 } hmp_adam;
 
-hmp_adam *hmp_adam_new(int size, int part_count, float rate, float max_norm);
-void hmp_adam_rotate(hmp_adam *adam, const hmp_network *network, int longest);
+hmp_adam *hmp_adam_new(const hmp_network *network, int part_count, hmp_adam_settings settings);
 void hmp_adam_free(hmp_adam *adam);
 
 // Consumes the parts and returns the gradient's norm. If that is not finite, nothing changes.

@@ -7,7 +7,8 @@
 #include "common/nn/matmul.h"
 #include "common/nn/vector_math.h"
 
-float hmp_basis_memory = 0.95F;
+enum { LONGEST_SIDE = 512 };
+static const float MEMORY = 0.5F;  // of the running means, from one refinement to the next
 
 typedef struct {
   int size;
@@ -21,9 +22,9 @@ struct hmp_basis {
   float *scratch;
 };
 
-static side make_side(int size, int longest) {
+static side make_side(int size) {
   side s = {.size = size};
-  if (size > longest || size == 1) return s;
+  if (size > LONGEST_SIDE || size == 1) return s;
   s.covariance = HMP_NEW(float, (size_t)size *size);
   s.axes = HMP_NEW(float, (size_t)size *size);
   s.transposed = HMP_NEW(float, (size_t)size *size);
@@ -31,20 +32,17 @@ static side make_side(int size, int longest) {
   return s;
 }
 
-hmp_basis *hmp_basis_new(int rows, int columns, int longest) {
+hmp_basis *hmp_basis_new(int rows, int columns) {
   hmp_basis *basis = HMP_NEW(hmp_basis, 1);
-  basis->left = make_side(rows, longest < 0 ? 0 : longest);
-  basis->right = make_side(columns, abs(longest));
+  basis->left = make_side(rows);
+  basis->right = make_side(columns);
   basis->scratch = HMP_NEW(float, (size_t)rows *columns);
   return basis;
 }
 
-void hmp_basis_free(hmp_basis *basis) {
-  for (side *s = &basis->left; s; s = s == &basis->left ? &basis->right : NULL) {
-    free(s->covariance);
-    free(s->axes);
-    free(s->transposed);
-  }
+static void free_side(const side *s) { free(s->covariance); free(s->axes); free(s->transposed); }
+
+void hmp_basis_free(hmp_basis *basis) { if (!basis) return; free_side(&basis->left); free_side(&basis->right);
   free(basis->scratch);
   free(basis);
 }
@@ -77,7 +75,7 @@ HMP_KERNEL static void refine_side(const side *s) {
   hmp_matmul(stretched, s->axes, s->covariance, plain(size, size, size));
   for (int i = 0; i < size * size; i++) {
     s->axes[i] = stretched[i] / trace + 1e-6F * s->axes[i];
-    s->covariance[i] *= hmp_basis_memory;
+    s->covariance[i] *= MEMORY;
   }
   hmp_orthonormalize(s->axes, s->transposed, size);
   hmp_transpose(s->transposed, s->axes, size, size);

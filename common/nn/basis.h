@@ -5,8 +5,8 @@
 
 typedef struct hmp_basis hmp_basis;
 
-// Starts as the identity. A side longer than `longest` stays so.
-hmp_basis *hmp_basis_new(int rows, int columns, int longest);
+// Starts as the identity. A very long side stays so, as turning it would cost more than it gains.
+hmp_basis *hmp_basis_new(int rows, int columns);
 void hmp_basis_free(hmp_basis *basis);
 
 // Adds a gradient[rows][columns] to the running means.

@@ -28,12 +28,12 @@ static role_request parse_request(const char *usage, const char *help, int argc,
 }
 
 // The kernel sends `signal` when the parent dies, even of SIGKILL. It may have died already.
-static bool attach(const role_request *r, int signal, int64_t *launcher, hmp_error *error) {
+static bool attach(const role_request *r, int signal, hmp_error *error) { int64_t launcher = 0;
   if (!r->sockets) return HMP_FAIL(error, "--sockets is required");
-  if (!hmp_flag_number(launcher, "launcher", r->launcher, 1, INT32_MAX, error)) return false;
+  if (!hmp_flag_number(&launcher, "launcher", r->launcher, 1, INT32_MAX, error)) return false;
   if (!r->launcher) return true;
   prctl(PR_SET_PDEATHSIG, signal);
-  return getppid() == *launcher || HMP_FAIL(error, "the launcher is gone");
+  return getppid() == launcher || HMP_FAIL(error, "the launcher is gone");
 }
 
 int hmp_command_member(int argc, char **argv) {
@@ -41,7 +41,7 @@ int hmp_command_member(int argc, char **argv) {
   const role_request r = parse_request(
       NULL, "Joins a run on this machine. The task and the settings come from its learner.", argc, argv);
   hmp_error error;
-  if (!attach(&r, SIGKILL, &(int64_t){}, &error)) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  if (!attach(&r, SIGKILL, &error)) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
   typeof(hmp_actor_serve) *serve = !strcmp(role, "actor")    ? hmp_actor_serve
                                    : !strcmp(role, "replay") ? hmp_replay_serve
                                                              : hmp_evaluator_serve;
@@ -66,15 +66,16 @@ int hmp_command_learner(int argc, char **argv) {
   const char *folder = r.words.words[0];
   hmp_error error;
   hmp_config config;
-  int64_t launcher = 0;
+  
   // SIGTERM, so that the learner still writes its results.
-  Hmp__TaskBundle *task = attach(&r, SIGTERM, &launcher, &error) ? load_run(&config, folder, &error) : NULL;
+  Hmp__TaskBundle *task = attach(&r, SIGTERM, &error) ? load_run(&config, folder, &error) : NULL;
   if (!task) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
   hmp_node *node = hmp_node_new(r.sockets);
   hmp_node_catch_signals(node);
   const bool ok = hmp_learner_serve(node, &config, task, folder, &error);
+ const bool signalled = hmp_node_signals(node) > 0;
   hmp_node_free(node);
-  if (launcher && getppid() != launcher) hmp_sockets_remove(r.sockets);  // nobody else is left to
+  if (r.launcher && signalled) hmp_sockets_remove(r.sockets);  // the launcher may be dead
   hmp_task_free(task);
   return ok ? HMP_EXIT_DONE : hmp_exit_with(HMP_EXIT_FAILED, &error);
 }

@@ -13,10 +13,12 @@ replay_start: 2000
 samples_per_insert: 64
 sequence_length: 10
 critic: [256, 256, 256]
+critic_layer_norm: first
 normalize_observations: false
 normalize_returns: false
 discount: 0.99
 trace_decay: 1
+trace_exponent: 1
 batch_size: 256
 action_samples: 20
 target_period: 100
@@ -24,6 +26,10 @@ reuse: 1
 policy_period: 1
 learning_rate: 2e-4
 critic_learning_rate: 2e-4
+learning_rate_decay: none
+adam_beta1: 0.9
+adam_beta2: 0.999
+precondition: false
 epsilon: 0.1
 kl_selector: 1e-4
 kl_mean: 1e-3
@@ -32,4 +38,6 @@ kl_kumaraswamy: 0.1
 kl_categorical: 0.1
 kl_discrete_mean: 0.1
 kl_discrete_std: 0.1
+entropy_loss: unlimited
+entropy_loss_discrete: unlimited
 entropy_bonus: 0

@@ -1,0 +1,227 @@
+#include "common/nn/vector.h"
+#include "learner/state.h"
+#include "tests/test.h"
+
+static const hmp_sizes SIZES = {5, 3};
+enum { RECORD = 5 + 3 + HMP_OUTCOME_SIZE, POOL = 160 };
+
+typedef struct {
+  hmp_learner *learner;
+  hmp_random random;
+  Hmp__Sequences sequences;
+  uint32_t lengths[POOL];
+  float records[2 * POOL * RECORD];
+} fixture;
+
+// Two batches of two tiles each, the second with empty lanes.
+static void set_up(fixture *f, const char *more) {
+  hmp_config config = test_config("{batch_size: 80, target_period: 4, reuse: 2, policy_period: 1, threads: 1,"
+                                  " torso: [12, 9], selector: [5], head: [7], critic: [11, 6], activation: elu}");
+  assert_ok(hmp_config_parse(&config, more, strlen(more), "more", &test_error));
+  *f = (fixture){.learner = hmp_learner_new(&config, SIZES), .random = {1}};
+  f->sequences = (Hmp__Sequences){.lengths = f->lengths, .records = f->records};
+}
+
+// A bandit: each episode is one step, whose reward is highest where the action's first entry
+// follows the observation's. Longer sequences are noise.
+static void draw_pool(fixture *f, int length) {
+  f->sequences.n_lengths = POOL / length;
+  f->sequences.n_records = (POOL + f->sequences.n_lengths) * RECORD;
+  for (int i = 0; i < POOL / length; i++) f->lengths[i] = length;
+  test_fill_normal(f->records, f->sequences.n_records, 0.7, &f->random);
+  for (float *record = f->records; record < f->records + f->sequences.n_records; record += RECORD) {
+    float *outcome = record + hmp_record_outcome(SIZES);
+    const float miss = hmp_clip(record[SIZES.observations], -1, 1) - copysignf(0.5F, record[0]);
+ outcome[HMP_REWARD] = -miss * miss;
+    outcome[HMP_DISCOUNT] = length == 1 ? 0 : 0.9F;
+  }
+}
+
+static void learn(fixture *f, int pools, int length) {
+  for (int i = 0; i < pools; i++) {
+    draw_pool(f, length);
+    assert_ok(hmp_learner_learn(f->learner, &f->sequences, &test_error));
+  }
+}
+
+static float policy_loss(hmp_learner *learner, int batch) {
+  return hmp_policy_gradient(learner, batch).loss;
+}
+
+static void jitter(float *parameters, int count, double std, hmp_random *random) {
+  for (int i = 0; i < count; i++) parameters[i] += (float)(std * hmp_random_normal(random));
+}
+
+// Along the gradient of a range of parameters, and across it.
+static void check_range(hmp_learner *learner, typeof(policy_loss) *loss, float *parameters,
+                        const float *gradient, int count, hmp_random *random) {
+  float *saved = HMP_NEW(float, count);
+  float *direction = HMP_NEW(float, count);
+  memcpy(saved, parameters, sizeof(float) * count);
+  double norm = 0;
+  for (int i = 0; i < count; i++) norm = hypot(norm, gradient[i]);
+  for (int trial = 0; trial < 3; trial++) {
+    test_fill_normal(direction, count, 1 / sqrt(count), random);
+    double expected = 0;
+    for (int i = 0; i < count; i++) {
+      if (trial == 0 && norm > 0) direction[i] = (float)(gradient[i] / norm);
+      expected += direction[i] * gradient[i];
+    }
+    const float step = 3e-3F;
+    double difference = 0;
+    for (int side = -1; side <= 1; side += 2) {
+      for (int i = 0; i < count; i++) parameters[i] = saved[i] + (float)side * step * direction[i];
+      difference += (double)side * loss(learner, 1) / (2 * step);
+    }
+    // A difference that straddles a ReLU's kink is itself a little off.
+ const hmp_activation activation = learner->config.activation;
+ const bool kinked = activation == HMP_RELU || activation == HMP_LEAKY_RELU;
+ assert_near(difference, expected, (kinked ? 0.04 : 0.01) * norm + 1e-3);
+  }
+  memcpy(parameters, saved, sizeof(float) * count);
+  free(saved);
+  free(direction);
+}
+
+static void check_gradient(fixture *f, const hmp_network *network, const hmp_trainable *fit, typeof(policy_loss) *loss) {
+  const int size = hmp_network_size(network);
+  jitter(fit->online, size, 0.08, &f->random);
+  loss(f->learner, 1);
+  float *gradient = HMP_NEW(float, size);
+  for (int part = 0; part < fit->adam->part_count; part++)
+    for (int i = 0; i < size; i++) gradient[i] += fit->adam->parts[part][i];
+  for (const hmp_layer *layer = network->layers + 1; layer < network->layers + network->layer_count; layer++) {
+    const int biases = network->weight_count + layer->biases;
+    check_range(f->learner, loss, fit->online + layer->weights, gradient + layer->weights,
+                layer->shape.width * layer->inputs, &f->random);
+    // One by one for outputs, so that no parameter of a distribution hides behind a larger one.
+    const int together = layer->shape.activation == HMP_LINEAR ? 1 : layer->shape.width;
+    for (int i = biases; i < biases + layer->shape.width; i += together)
+      check_range(f->learner, loss, fit->online + i, gradient + i, together, &f->random);
+  }
+  free(gradient);
+}
+
+static const char *const VARIANTS[] = {
+    "{entropy_bonus: 0.3, saturation_penalty: 5}",
+    "{activation: tanh, uniform_share: 0, normalize_bins: false, tolerance: 0.5, critic_layer_norm: first}",
+    "{activation: relu, policy_layer_norm: false, head: [], selector: [], action_samples: 5}",
+    "{activation: leaky_relu, policy: rhpo, torso: []}",
+    "{policy: kumaraswamy, init_kumaraswamy: 0.2, entropy_bonus: 0.5}",
+    "policy: [{distribution: categorical, bins: 2, layers: [6, 5], activation: tanh, entropy_bonus: 1},"
+    " {distribution: discrete_gaussian, bins: 9, init: 0.4, layers: [], entropy_bonus: 1},"
+    " {distribution: gaussian, init: 3, entropy_bonus: 1}]",
+};
+
+TEST_EACH(every_gradient_agrees_with_finite_differences, HMP_LENGTH(VARIANTS)) {
+  static fixture f;
+  set_up(&f, VARIANTS[test_case]);
+  hmp_learner *learner = f.learner;
+  jitter(learner->policy_fit.online, hmp_network_size(&learner->policy.network), 0.2, &f.random);
+  learn(&f, 1, 5);
+  draw_pool(&f, 5);
+  hmp_pool_assign(learner->pool, &f.sequences, &f.random);
+  hmp_label(learner);
+  for (int k = 0; k < HMP_MAX_KLS; k++) learner->m_step.multipliers[k] = (float)hmp_random_uniform(&f.random, 1, 5);
+  check_gradient(&f, &learner->policy.network, &learner->policy_fit, policy_loss);
+  check_gradient(&f, &learner->critic.network, &learner->critic_fit, hmp_critic_gradient);
+  hmp_learner_free(learner);
+}
+
+TEST(the_bits_do_not_depend_on_the_threads) {
+  static fixture f[2];
+  for (int i = 0; i < 2; i++) {
+    set_up(&f[i], i ? "{threads: 3, critic: [200, 200]}" : "{threads: 1, critic: [200, 200]}");
+    learn(&f[i], 15, 4);
+  }
+  const Hmp__Weights weights[] = {hmp_learner_weights(f[0].learner), hmp_learner_weights(f[1].learner)};
+  ck_assert(weights[0].version == 15 && weights[0].updates == 60);
+  ck_assert_mem_eq(weights[0].values, weights[1].values, sizeof(float) * weights[0].n_values);
+  for (int i = 0; i < 2; i++) hmp_learner_free(f[i].learner);
+}
+
+TEST(each_labelling_draws_new_noise) {
+  static fixture f;
+  set_up(&f, "policy: gaussian");
+  draw_pool(&f, 5);
+  hmp_pool_assign(f.learner->pool, &f.sequences, &f.random);
+  float first_actions[2];
+  for (int i = 0; i < 2; i++) {
+    hmp_label(f.learner);
+    first_actions[i] = f.learner->pool->actions.data[0][0];
+  }
+  ck_assert_double_gt(fabsf(first_actions[0] - first_actions[1]), 1e-3);
+  hmp_learner_free(f.learner);
+}
+
+TEST(a_pool_never_outlives_a_target_copy) {
+  static fixture f;
+  set_up(&f, "target_period: 3");
+  learn(&f, 4, 5);
+  ck_assert(f.learner->version == 4 && f.learner->updates == 12);
+  hmp_learner_free(f.learner);
+}
+
+TEST(rescaling_the_critic_keeps_q) {
+  static fixture f;
+  set_up(&f, "");
+  learn(&f, 3, 5);
+  float q[2];
+  for (int i = 0; i < 2; i++) {
+    if (i) hmp_critic_rescale(&f.learner->critic, f.learner->critic_fit.target, 7, 30);
+    hmp_label(f.learner);
+    q[i] = f.learner->pool->q_taken.data[0][0];
+  }
+  assert_near(q[0], q[1], 1e-5);
+  hmp_learner_free(f.learner);
+}
+
+TEST_EACH(each_distribution_solves_a_bandit_and_keeps_its_entropy, 4) {
+  static fixture f;
+  char *settings = hmp_format("{policy: %s, entropy_loss: 0.1, entropy_loss_discrete: 0.1, kl_std: 0.01, kl_discrete_std: 0.01}",
+                              hmp_distribution_names[test_case]);
+  set_up(&f, settings);
+  free(settings);
+  learn(&f, 400, 1);
+  const hmp_pool *pool = f.learner->pool;
+  double value = 0;
+  for (int slot = 0; slot < POOL; slot++) value += *hmp_field_slot(pool->value, slot) / POOL;
+  ck_assert_double_gt(value, -0.4);  // it starts below -0.6
+  assert_near(f.learner->metrics.components[HMP_METRIC_component_entropy][0], f.learner->duals.entropies[0].initial - 0.1, 0.07);
+  hmp_learner_free(f.learner);
+}
+
+TEST(a_head_learns_at_its_own_rate) {
+  static fixture f;
+  set_up(&f, "policy: [{distribution: gaussian, learning_rate: 0}, gaussian]");
+  const hmp_policy *policy = &f.learner->policy;
+  const float *outputs[2];
+  float before[2];
+  for (int m = 0; m < 2; m++) {
+    outputs[m] = f.learner->policy_fit.online + policy->network.layers[policy->output_layers[1 + m]].weights;
+    before[m] = *outputs[m];
+  }
+  learn(&f, 2, 5);
+  ck_assert(*outputs[0] == before[0] && *outputs[1] != before[1]);
+  hmp_learner_free(f.learner);
+}
+
+TEST(weights_that_are_not_finite_are_never_published) {
+  static fixture f;
+  set_up(&f, "");
+  learn(&f, 2, 5);
+  f.learner->policy_fit.online[3] = NAN;
+  assert_fails(hmp_learner_learn(f.learner, &f.sequences, &test_error), "diverged");
+  const Hmp__Weights weights = hmp_learner_weights(f.learner);
+  ck_assert(weights.version == 2 && hmp_all_finite(weights.values, weights.n_values));
+  hmp_learner_free(f.learner);
+}
+
+TEST(a_sample_with_a_nan_reward_is_refused) {
+  static fixture f;
+  set_up(&f, "");
+  draw_pool(&f, 5);
+  f.records[hmp_record_outcome(SIZES) + HMP_REWARD] = NAN;
+  assert_fails(hmp_learner_learn(f.learner, &f.sequences, &test_error), "malformed");
+  hmp_learner_free(f.learner);
+}
