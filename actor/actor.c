@@ -29,6 +29,7 @@ struct hmp_actor {
   int record_size;
   int stream_count, rounds;
   float discount;
+  double restart_chance;  // after each transition; like a time limit, it still bootstraps
   bool hold_action;
   hmp_controller *controller;
   hmp_random random;
@@ -56,6 +57,7 @@ hmp_actor *hmp_actor_new(const hmp_config *config, const Hmp__TaskBundle *task, 
   actor->stream_count = config->environments;
   actor->rounds = MESSAGE_TRANSITIONS / config->environments;
   actor->discount = (float)config->discount;
+  actor->restart_chance = 2 / config->restart_after;
   actor->hold_action = config->hold_action;
   actor->controller = hmp_controller_new(&architecture, actor->sizes);
   actor->random = hmp_random_stream(config->seed, HMP_STREAM_ACTOR, index);
@@ -163,7 +165,8 @@ static void end_transition(hmp_actor *actor, stream *s) {
   } else {
     actor->message.dropped++;
   }
-  if (sound && !hmp_step_ends_episode(s->step)) return;
+  const bool restart = hmp_random_uniform(&actor->random, 0, 1) < actor->restart_chance;
+  if (sound && !hmp_step_ends_episode(s->step) && !restart) return;
   close_run(actor, s);
   start_episode(s);
 }

@@ -2,109 +2,142 @@
 
 #include <stdlib.h>
 
+#include "common/machine.h"
+#include "common/parallel.h"
 #include "common/policy/controller.h"
 #include "common/policy/policy_file.h"
 
-enum { AT_ONCE = 5 };
-
-struct hmp_episodes {
-  hmp_controller *controller;
-  hmp_environment *environments[AT_ONCE];
-  int hold;  // steps for each decision
-  float *observation, *action;
-};
-
-hmp_episodes *hmp_episodes_new(const hmp_architecture *architecture, const Hmp__TaskBundle *task,
-                               hmp_random random, hmp_error *error) {
-  hmp_episodes *e = HMP_NEW(hmp_episodes, 1);
-  e->controller = hmp_controller_new(architecture, hmp_bundle_sizes(task));
-  e->hold = architecture->hold_action ? 2 : 1;
-  e->observation = HMP_NEW(float, task->observation_size);
-  e->action = HMP_NEW(float, task->action_size);
-  for (int i = 0; i < AT_ONCE; i++) {
-    e->environments[i] = hmp_environment_new(task, hmp_random_split(&random), error);
-    if (e->environments[i]) continue;
-    hmp_episodes_free(e);
-    return NULL;
-  }
-  return e;
-}
-
-void hmp_episodes_free(hmp_episodes *e) {
-  if (!e) return;
-  for (int i = 0; i < AT_ONCE; i++) hmp_environment_free(e->environments[i]);
-  hmp_controller_free(e->controller);
-  free(e->observation);
-  free(e->action);
-  free(e);
-}
-
-bool hmp_episodes_load(hmp_episodes *e, const Hmp__Weights *weights, hmp_error *error) {
-  return hmp_controller_load(e->controller, weights, error);
-}
-
-hmp_limits hmp_episodes_limits(const hmp_episodes *e) {
-  return hmp_environment_limits(e->environments[0]);
-}
+enum { AT_ONCE = HMP_LANES, MOST_PLAYERS = 4 };
+enum { STRETCH = 50 };  // steps between looks at whether playing on is worth it
 
 typedef struct {
+  hmp_environment *environment;
   double total;
   int steps;
   bool over;
 } episode;
 
-static void play_one_decision(hmp_episodes *e, episode *running, int count) {
-  for (int i = 0; i < count; i++) {
-    hmp_environment_observe(e->environments[i], e->observation);
-    hmp_controller_observe(e->controller, i, e->observation);
+// One thread's share of the episodes, decided together.
+typedef struct {
+  hmp_controller *controller;
+  float *observation, *action;
+} player;
+
+struct hmp_episodes {
+  hmp_limits limits;
+  int hold;  // steps for each decision
+  hmp_threads *threads;
+  int player_count;
+  player players[MOST_PLAYERS];
+  episode episodes[AT_ONCE];
+  int running, stretch;  // how many episodes are being played, and how far a job takes them
+};
+
+hmp_episodes *hmp_episodes_new(const hmp_architecture *architecture, const Hmp__TaskBundle *task,
+                               hmp_random random, hmp_error *error) {
+  hmp_episodes *e = HMP_NEW(hmp_episodes, 1);
+  e->hold = architecture->hold_action ? 2 : 1;
+  for (int i = 0; i < AT_ONCE; i++) {
+    e->episodes[i].environment = hmp_environment_new(task, hmp_random_split(&random), error);
+    if (e->episodes[i].environment) continue;
+    hmp_episodes_free(e);
+    return NULL;
   }
-  hmp_controller_decide(e->controller, NULL);
-  for (int i = 0; i < count; i++) {
-    hmp_controller_action(e->controller, i, e->action);
-    for (int held = 0; held < e->hold && !running[i].over; held++) {
-      const hmp_step step = hmp_environment_step(e->environments[i], e->action);
-      running[i].total += step.reward;
-      running[i].steps++;
-      running[i].over = hmp_step_ends_episode(step);
+  e->limits = hmp_environment_limits(e->episodes[0].environment);
+  e->player_count = HMP_MIN(hmp_machine_cores(), MOST_PLAYERS);
+  e->threads = hmp_threads_new(e->player_count);
+  for (int i = 0; i < e->player_count; i++)
+    e->players[i] =
+        (player){hmp_controller_new(architecture, hmp_bundle_sizes(task)),
+                 HMP_NEW(float, task->observation_size), HMP_NEW(float, task->action_size)};
+  return e;
+}
+
+void hmp_episodes_free(hmp_episodes *e) {
+  if (!e) return;
+  for (int i = 0; i < AT_ONCE; i++) hmp_environment_free(e->episodes[i].environment);
+  for (int i = 0; i < e->player_count; i++) {
+    hmp_controller_free(e->players[i].controller);
+    free(e->players[i].observation);
+    free(e->players[i].action);
+  }
+  if (e->threads) hmp_threads_free(e->threads);
+  free(e);
+}
+
+bool hmp_episodes_load(hmp_episodes *e, const Hmp__Weights *weights, hmp_error *error) {
+  for (int i = 0; i < e->player_count; i++)
+    if (!hmp_controller_load(e->players[i].controller, weights, error)) return false;
+  return true;
+}
+
+static void hold_action(episode *played, const float *action, int steps) {
+  for (; steps > 0 && !played->over; steps--) {
+    const hmp_step step = hmp_environment_step(played->environment, action);
+    played->total += step.reward;
+    played->steps++;
+    played->over = hmp_step_ends_episode(step);
+  }
+}
+
+static void play_stretch(void *context, int index, int) {
+  hmp_episodes *e = context;
+  const player *p = &e->players[index];
+  const int begin = hmp_divide_up(index * e->running, e->player_count);
+  const int end = hmp_divide_up((index + 1) * e->running, e->player_count);
+  for (int steps = 0, live = end - begin; live > 0 && steps < e->stretch; steps += e->hold) {
+    for (int i = begin; i < end; i++) {
+      hmp_environment_observe(e->episodes[i].environment, p->observation);
+      hmp_controller_observe(p->controller, i, p->observation);
+    }
+    hmp_controller_decide(p->controller, NULL);
+    live = 0;
+    for (int i = begin; i < end; i++) {
+      hmp_controller_action(p->controller, i, p->action);
+      hold_action(&e->episodes[i], p->action, e->hold);
+      live += !e->episodes[i].over;
     }
   }
 }
 
 // Plays up to AT_ONCE episodes side by side, while their returns can still add up to `needed`.
 static bool play_together(hmp_episodes *e, hmp_score *score, int count, double needed) {
-  const hmp_limits limits = hmp_episodes_limits(e);
-  episode running[AT_ONCE] = {};
-  for (int i = 0; i < count; i++) hmp_environment_reset(e->environments[i]);
+  const episode *end = e->episodes + count;
+  e->running = count;
+  e->stretch = isfinite(needed) ? STRETCH : e->limits.episode_steps;
+  for (episode *each = e->episodes; each < end; each++) {
+    *each = (episode){.environment = each->environment};
+    hmp_environment_reset(each->environment);
+  }
   bool hopeless = false;
   for (int live = count; live > 0 && !hopeless;) {
-    play_one_decision(e, running, count);
+    hmp_parallel_for(e->threads, count == 1 ? 1 : e->player_count, play_stretch, e);
     double at_best = 0;
     live = 0;
-    for (int i = 0; i < count; i++) {
-      live += !running[i].over;
-      at_best += running[i].total;
-      if (!running[i].over) at_best += limits.max_reward * (limits.episode_steps - running[i].steps);
+    for (const episode *each = e->episodes; each < end; each++) {
+      live += !each->over;
+      at_best += each->total;
+      if (!each->over) at_best += e->limits.max_reward * (e->limits.episode_steps - each->steps);
     }
     hopeless = live > 0 && at_best < needed;
   }
-  for (int i = 0; i < count; i++) {
-    score->steps += running[i].steps;
-    score->sum += running[i].total;
-    score->sum_of_squares += running[i].total * running[i].total;
+  for (const episode *each = e->episodes; each < end; each++) {
+    score->steps += each->steps;
+    score->sum += each->total;
+    score->sum_of_squares += each->total * each->total;
   }
   score->episodes += count;
   return !hopeless;
 }
 
 bool hmp_episodes_play(hmp_episodes *e, hmp_score *score, int count, double needed) {
-  const hmp_limits limits = hmp_episodes_limits(e);
   const double needed_sum = needed * (score->episodes + count);
   hmp_score extended = *score;
   bool finished = true;
   while (count > 0 && finished) {
     const int together = HMP_MIN(count, AT_ONCE);
     count -= together;
-    const double later_at_best = count ? count * limits.max_reward * limits.episode_steps : 0;
+    const double later_at_best = count ? count * e->limits.max_reward * e->limits.episode_steps : 0;
     finished = play_together(e, &extended, together, needed_sum - extended.sum - later_at_best);
   }
   if (finished) *score = extended;

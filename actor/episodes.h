@@ -1,4 +1,4 @@
-// Plays greedy episodes, holding actions as training did.
+// Plays greedy episodes, holding actions as training did. The results do not depend on the cores.
 #pragma once
 
 #include "actor/tasks/environment.h"
@@ -18,10 +18,8 @@ void hmp_episodes_free(hmp_episodes *episodes);
 
 bool hmp_episodes_load(hmp_episodes *episodes, const Hmp__Weights *weights, hmp_error *error);
 
-hmp_limits hmp_episodes_limits(const hmp_episodes *episodes);
-
-// Adds `count` fresh episodes to `score`. Gives up, with only the steps added, as soon as the
-// score's mean can no longer reach `needed`; -INFINITY plays to the end.
+// Adds `count` fresh episodes to `score`. Gives up, with only the steps added, once the score's
+// mean can no longer reach `needed`; -INFINITY plays to the end.
 bool hmp_episodes_play(hmp_episodes *episodes, hmp_score *score, int count, double needed);
 
 double hmp_score_mean(const hmp_score *score);

@@ -4,8 +4,12 @@
 
 #include "actor/episodes.h"
 
-enum { GOAL_EPISODES = 5, MOST_GOAL_EPISODES = 40 };
-static const double TRY_SHARE = 0.1;  // of the actors' steps
+// Episodes that confirm a goal. An even number at a time keeps two cores busy.
+enum { WAVE = 6, MOST_EPISODES = 96 };
+// Shares of the actors' steps.
+static const double TRY_SHARE = 0.08;
+static const double CONFIRMATION_SHARE = 0.5;
+static const double STANDARD_ERRORS = 2.5;
 // A policy that reaches the goal should stay within this share of it on fresh episodes.
 static const double GOAL_MARGIN = 0.1;
 
@@ -15,20 +19,25 @@ struct hmp_evaluator {
   int64_t every, step_limit;
   int episode_count;
   int64_t next_regular, next_try;  // in the actors' steps
-  
+
+  hmp_hold *hold;
+  void *context;
   Hmp__Evaluation report;
 };
 
 hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle *task,
-                                 hmp_error *error) {
+                                 hmp_hold *hold, void *context, hmp_error *error) {
   const hmp_architecture architecture = hmp_config_architecture(config);
   hmp_episodes *episodes = hmp_episodes_new(
       &architecture, task, hmp_random_stream(config->seed, HMP_STREAM_EVALUATOR, 0), error);
   if (!episodes) return NULL;
   hmp_evaluator *e = HMP_NEW(hmp_evaluator, 1);
   *e = (hmp_evaluator){.episodes = episodes,
+                       .hold = hold,
+                       .context = context,
                        .goal = config->stop_at_return,
-                       .every = config->eval_every, .step_limit = config->steps,
+                       .every = config->eval_every,
+                       .step_limit = config->steps,
                        .episode_count = config->eval_episodes,
                        .next_regular = config->eval_every,
                        .next_try = isfinite(config->stop_at_return) ? 0 : HMP_UNLIMITED};
@@ -41,24 +50,34 @@ void hmp_evaluator_free(hmp_evaluator *e) {
   free(e);
 }
 
-// Extends `score` until it is clear whether the goal is reached. Returns that scatter need more
-// episodes, or one of the many evaluations of a run would pass by luck.
+// A run is evaluated many times, so a few good episodes prove little: one in five may still fail.
+// The standard error therefore counts one more episode, that returned nothing.
+static bool is_beyond_doubt(const hmp_score *score, double goal) {
+  const double mean = hmp_score_mean(score);
+  const double error =
+      sqrt(score->episodes * pow(hmp_score_std(score), 2) + mean * mean) / score->episodes;
+  return score->episodes >= WAVE &&
+         mean - STANDARD_ERRORS * error >= goal - GOAL_MARGIN * fabs(goal);
+}
+
+// Extends `score` until it is clear whether the goal is reached.
 static bool confirm_goal(hmp_evaluator *e, hmp_score *score) {
-  const double margin = GOAL_MARGIN * fabs(e->goal);
-  for (int count = GOAL_EPISODES - score->episodes;; count = GOAL_EPISODES) {
-    if (count > 0 && !hmp_episodes_play(e->episodes, score, count, e->goal)) return false;
-    const double mean = hmp_score_mean(score);
-    if (mean < e->goal) return false;
-    const double uncertainty = 3 * hmp_score_std(score) / sqrt(score->episodes);
-    if (mean - uncertainty >= e->goal - margin || score->episodes >= MOST_GOAL_EPISODES) return true;
-  }
+  if (e->hold) e->hold(e->context, true);
+  bool reached = true;
+  while (reached && (score->episodes == 0 || !is_beyond_doubt(score, e->goal)))
+    reached = score->episodes < MOST_EPISODES &&
+              hmp_episodes_play(e->episodes, score, WAVE, e->goal) &&
+              hmp_score_mean(score) >= e->goal;
+  if (e->hold && !reached) e->hold(e->context, false);
+  return reached;
 }
 
 static bool try_goal(hmp_evaluator *e, hmp_score *score, int64_t env_steps) {
   hmp_score attempt = {};
   const bool reached = hmp_episodes_play(e->episodes, &attempt, 1, e->goal) &&
                        attempt.sum >= e->goal && confirm_goal(e, score);
-  e->next_try = env_steps + (int64_t)((double)(attempt.steps + score->steps / 4) / TRY_SHARE);
+  e->next_try = env_steps + (int64_t)((double)attempt.steps / TRY_SHARE +
+                                      (double)score->steps / CONFIRMATION_SHARE);
   return reached;
 }
 
@@ -66,7 +85,7 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
                                               bool last) {
   const int64_t env_steps = (int64_t)weights->env_steps;
   if (!last && env_steps >= e->step_limit) return NULL;  // the last weights are about to come
- const bool regular = last || env_steps >= e->next_regular;
+  const bool regular = last || env_steps >= e->next_regular;
   if (!regular && env_steps < e->next_try) return NULL;
   hmp_error error;
   if (!hmp_episodes_load(e->episodes, weights, &error)) {
@@ -78,7 +97,7 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
   if (regular) {
     e->next_regular = (env_steps / e->every + 1) * e->every;
     hmp_episodes_play(e->episodes, &score, e->episode_count, -INFINITY);
-    reached = hmp_score_mean(&score) >= e->goal && confirm_goal(e, &score);
+    reached = !last && hmp_score_mean(&score) >= e->goal && confirm_goal(e, &score);
   } else {
     reached = try_goal(e, &score, env_steps);
     if (!reached) return NULL;

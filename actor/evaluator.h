@@ -10,8 +10,13 @@
 
 typedef struct hmp_evaluator hmp_evaluator;
 
+// Told when a confirmation starts, and when it has failed. Training can wait meanwhile and leave
+// its cores to the evaluator, since the run is probably over.
+typedef void hmp_hold(void *context, bool holding);
+
+// `hold` may be NULL.
 hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle *task,
-                                 hmp_error *error);
+                                 hmp_hold *hold, void *context, hmp_error *error);
 void hmp_evaluator_free(hmp_evaluator *evaluator);
 
 // Returns an evaluation that refers to `weights` and lasts until the next call, or NULL if there is

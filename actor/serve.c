@@ -47,9 +47,16 @@ bool hmp_actor_serve(hmp_node *node, const hmp_membership *run, hmp_error *error
   return ok;
 }
 
+static void send_hold(void *control, bool holding) {
+  Hmp__Hold hold = HMP__HOLD__INIT;
+  hold.holding = holding;
+  hmp_send(control, NULL, HMP_ENVELOPE(HOLD, hold, &hold));
+}
+
 bool hmp_evaluator_serve(hmp_node *node, const hmp_membership *run, hmp_error *error) {
   hmp_socket *weights = hmp_node_connect(node, HMP_CHANNEL_WEIGHTS, error);
-  hmp_evaluator *evaluator = weights ? hmp_evaluator_new(&run->config, run->task, error) : NULL;
+  hmp_evaluator *evaluator =
+      weights ? hmp_evaluator_new(&run->config, run->task, send_hold, run->control, error) : NULL;
   if (!evaluator) return false;
   for (Hmp__Broadcast__Phase phase = HMP__BROADCAST__PHASE__TRAINING;
        phase == HMP__BROADCAST__PHASE__TRAINING;) {

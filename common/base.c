@@ -54,7 +54,9 @@ double hmp_now(void) {
 
 static FILE *log_file;
 
-void hmp_log_to(FILE *file) { log_file = file; }
+void hmp_log_to(FILE *file) {
+  log_file = file;
+}
 
 void hmp_log(const char *format, ...) {
   char stamp[32];
@@ -66,6 +68,6 @@ void hmp_log(const char *format, ...) {
   vsnprintf(line, sizeof line, format, arguments);
   va_end(arguments);
   FILE *out = log_file ? log_file : stderr;
- fprintf(out, "%s %s\n", stamp, line);
- fflush(out);
+  fprintf(out, "%s %s\n", stamp, line);
+  fflush(out);
 }

@@ -1,6 +1,8 @@
 #include "common/parallel.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "common/base.h"
@@ -21,6 +23,7 @@ struct hmp_threads {
   pthread_mutex_t lock;
   pthread_cond_t changed;
   loop *open;  // loops with jobs left to start, newest first
+  atomic_uint changes;
   bool stopping;
   int count, numbered;
   pthread_t *helpers;
@@ -43,6 +46,24 @@ static void run_job(const loop *work, int index) {
 #endif
 }
 
+static void announce_change(hmp_threads *threads) {
+  threads->changes++;
+  pthread_cond_broadcast(&threads->changed);
+}
+
+// Most gaps inside an update are shorter than falling asleep and waking up again. So a thread first
+// stays awake for that long, offering its core to any other that has work.
+static void await_change(hmp_threads *threads) {
+  const double awake_seconds = 50e-6;
+  const unsigned int seen = threads->changes;
+  pthread_mutex_unlock(&threads->lock);
+  for (const double start = hmp_now();
+       threads->changes == seen && hmp_now() - start < awake_seconds;)
+    sched_yield();
+  pthread_mutex_lock(&threads->lock);
+  if (threads->changes == seen) pthread_cond_wait(&threads->changed, &threads->lock);
+}
+
 // Runs one job of `own`, or else of any loop as deep as this thread's; a shallower loop's job could
 // be long and hold up the loop that this thread waits for. Sleeps if there is none. Holds the lock.
 static void work_or_sleep(hmp_threads *threads, const loop *own) {
@@ -51,7 +72,7 @@ static void work_or_sleep(hmp_threads *threads, const loop *own) {
   while (*link && (own ? *link != own : (*link)->depth < this_depth)) link = &(*link)->next;
   loop *work = *link;
   if (!work) {
-    pthread_cond_wait(&threads->changed, &threads->lock);
+    await_change(threads);
     return;
   }
   const int index = work->started++;
@@ -59,7 +80,7 @@ static void work_or_sleep(hmp_threads *threads, const loop *own) {
   pthread_mutex_unlock(&threads->lock);
   run_job(work, index);
   pthread_mutex_lock(&threads->lock);
-  if (++work->finished == work->count && work != own) pthread_cond_broadcast(&threads->changed);
+  if (++work->finished == work->count && work != own) announce_change(threads);
 }
 
 static void *help(void *argument) {
@@ -85,7 +106,7 @@ hmp_threads *hmp_threads_new(int count) {
 void hmp_threads_free(hmp_threads *threads) {
   pthread_mutex_lock(&threads->lock);
   threads->stopping = true;
-  pthread_cond_broadcast(&threads->changed);
+  announce_change(threads);
   pthread_mutex_unlock(&threads->lock);
   for (int i = 1; i < threads->count; i++) pthread_join(threads->helpers[i], NULL);
   free(threads->helpers);
@@ -101,8 +122,9 @@ void hmp_parallel_for(hmp_threads *threads, int count, hmp_job *job, void *conte
   pthread_mutex_lock(&threads->lock);
   work.next = threads->open;
   threads->open = &work;
-  pthread_cond_broadcast(&threads->changed);
+  announce_change(threads);
   while (work.finished < count) work_or_sleep(threads, &work);
-  // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): a loop leaves the list when it starts its last job.
+  // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): a loop leaves the list when it starts
+  // its last job.
   pthread_mutex_unlock(&threads->lock);
 }

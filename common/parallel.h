@@ -6,7 +6,8 @@
 
 typedef struct hmp_threads hmp_threads;
 
-// `thread` is below the pool's count, and no two running jobs share it unless one started the other.
+// `thread` is below the pool's count, and no two running jobs share it unless one started the
+// other.
 typedef void hmp_job(void *context, int index, int thread);
 
 // `count` includes the calling thread.

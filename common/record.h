@@ -1,4 +1,5 @@
-// The one layout of a transition, in an actor's message, in the replay and in the learner's samples.
+// The one layout of a transition, in an actor's message, in the replay and in the learner's
+// samples.
 //
 // A record is a state and the squashed transition that leaves it, as floats:
 //   observation[S], action[D], reward, discount, log b(action | observation)

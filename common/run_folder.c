@@ -47,7 +47,8 @@ static bool is_empty(DIR *listing) {
 
 bool hmp_run_folder_claim(const char *folder, hmp_error *error) {
   DIR *listing = make_with_parents(folder) ? opendir(folder) : NULL;
-  if (!listing) return HMP_FAIL(error, "cannot make the run folder '%s': %s", folder, strerror(errno));
+  if (!listing)
+    return HMP_FAIL(error, "cannot make the run folder '%s': %s", folder, strerror(errno));
   const bool empty = is_empty(listing);
   closedir(listing);
   // Creating the lock file decides between two runs that start at once. It stays open for good.
@@ -58,6 +59,7 @@ bool hmp_run_folder_claim(const char *folder, hmp_error *error) {
   }
   if (empty && errno != EEXIST)
     return HMP_FAIL(error, "cannot write to the run folder '%s': %s", folder, strerror(errno));
-  return HMP_FAIL(error, "the run folder '%s' is %s; choose another with --out", folder,
-                  hmp_run_folder_is_live(folder) ? "in use by a live run" : "in use: it is not empty");
+  return HMP_FAIL(
+      error, "the run folder '%s' is %s; choose another with --out", folder,
+      hmp_run_folder_is_live(folder) ? "in use by a live run" : "in use: it is not empty");
 }

@@ -33,7 +33,8 @@ static const char *command_name(const void *, int index) {
 
 static void usage(FILE *out) {
   fputs("Usage: hmp COMMAND [ARGUMENT...]\nTrains MuJoCo control policies on CPUs.\n\n", out);
-  for (int i = 0; COMMANDS[i].name; i++) fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+  for (int i = 0; COMMANDS[i].name; i++)
+    fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
   fputs("\nStart with `hmp train walker-walk`. Each command has --help.\n", out);
 }
 

@@ -8,7 +8,8 @@ void hmp_critic_init(hmp_critic *critic, const hmp_config *config, hmp_sizes siz
   hmp_network_add_late_input(network, sizes.actions);
   for (int i = 0; i < config->critic.count; i++)
     last = hmp_network_add(network, last,
-                           (hmp_layer_shape){config->critic.widths[i], config->activation, i == 0 || config->critic_layer_norm == HMP_NORM_ALL});
+                           (hmp_layer_shape){config->critic.widths[i], config->activation,
+                                             i == 0 || config->critic_layer_norm == HMP_NORM_ALL});
   hmp_network_add(network, last, (hmp_layer_shape){.width = 1, .activation = HMP_LINEAR});
 }
 

@@ -7,15 +7,21 @@ static const float FIRST_ENTROPY_MULTIPLIER = 0.05F;
 static const float ENTROPY_PACE = 0.4F;
 static const float ENTROPY_BAND = 0.2F;  // nats from the bound at which it moves at full pace
 
+// The violation also acts on the bonus at once, or entropy and multiplier would swing about each
+// other.
+static const float ENTROPY_DAMPING = 1;
+
 void hmp_duals_init(hmp_duals *duals, hmp_m_step *step, const hmp_config *config) {
-  *duals = (hmp_duals){.rate = (float)config->multiplier_rate, .kl_bounds = {(float)config->kl_selector}};
+  *duals = (hmp_duals){.rate = (float)config->multiplier_rate,
+                       .kl_bounds = {(float)config->kl_selector}};
   for (int k = 0; k < HMP_MAX_KLS; k++) step->multipliers[k] = 1;
   for (int m = 0, k = 1; m < step->mixture->count; m++) {
     const hmp_component_config component = hmp_config_component(config, m);
     for (int which = 0; which < hmp_parameter_count(&step->mixture->components[m]); which++)
       duals->kl_bounds[k++] = (float)component.kl_bounds[which];
     duals->entropies[m].allowed_loss = (float)component.entropy_loss;
-    duals->entropies[m].multiplier = isfinite(component.entropy_loss) ? FIRST_ENTROPY_MULTIPLIER : 0;
+    duals->entropies[m].multiplier =
+        isfinite(component.entropy_loss) ? FIRST_ENTROPY_MULTIPLIER : 0;
     duals->entropies[m].fixed_bonus = (float)component.entropy_bonus;
     step->entropy_bonuses[m] = duals->entropies[m].fixed_bonus + duals->entropies[m].multiplier;
   }
@@ -27,16 +33,18 @@ static float follow(float multiplier, float rate, float violation, const float r
 
 void hmp_duals_update(hmp_duals *duals, hmp_m_step *step, const hmp_m_step_totals *totals) {
   for (int k = 0; k < hmp_kl_count(step->mixture); k++)
-    step->multipliers[k] =
-        follow(step->multipliers[k], duals->rate, totals->kls[k] / duals->kl_bounds[k] - 1, KL_RANGE);
+    step->multipliers[k] = follow(step->multipliers[k], duals->rate,
+                                  totals->kls[k] / duals->kl_bounds[k] - 1, KL_RANGE);
   for (int m = 0; m < step->mixture->count; m++) {
     typeof(*duals->entropies) *bound = &duals->entropies[m];
     if (!isfinite(bound->allowed_loss)) continue;
     const float entropy = hmp_component_entropy(totals, m);
     if (!duals->started) bound->initial = entropy;
     const float violation = (bound->initial - entropy - bound->allowed_loss) / ENTROPY_BAND;
-    bound->multiplier = follow(bound->multiplier, ENTROPY_PACE * duals->rate, violation, ENTROPY_RANGE);
-    step->entropy_bonuses[m] = bound->fixed_bonus + bound->multiplier;
+    bound->multiplier =
+        follow(bound->multiplier, ENTROPY_PACE * duals->rate, violation, ENTROPY_RANGE);
+    step->entropy_bonuses[m] =
+        bound->fixed_bonus + follow(bound->multiplier, ENTROPY_DAMPING, violation, ENTROPY_RANGE);
   }
   duals->started = true;
 }

@@ -18,8 +18,10 @@ HMP_KERNEL static void subtract_largest(hmp_e_step_data data) {
   for (int block = 0; block < data.blocks; block++, q += data.samples) {
     hmp_row largest;
     HMP_EACH_LANE (i) largest[i] = q[0][i];
-    for (int n = 1; n < data.samples; n++) HMP_EACH_LANE (i) largest[i] = hmp_max(largest[i], q[n][i]);
-    for (int n = 0; n < data.samples; n++) HMP_EACH_LANE (i) q[n][i] -= largest[i];
+    for (int n = 1; n < data.samples; n++)
+      HMP_EACH_LANE (i) largest[i] = hmp_max(largest[i], q[n][i]);
+    for (int n = 0; n < data.samples; n++)
+      HMP_EACH_LANE (i) q[n][i] -= largest[i];
   }
 }
 
@@ -52,7 +54,8 @@ HMP_KERNEL static divergence weigh(hmp_e_step_data data, float temperature) {
       states[i] += mask;
       total[i] = mask / total[i];
     }
-    for (int n = 0; n < data.samples; n++) HMP_EACH_LANE (i) weights[n][i] *= total[i];
+    for (int n = 0; n < data.samples; n++)
+      HMP_EACH_LANE (i) weights[n][i] *= total[i];
   }
   const float count = hmp_row_sum(states);
   return (divergence){hmp_row_sum(kl) / count, hmp_row_sum(variance) / count};

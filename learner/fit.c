@@ -23,7 +23,8 @@ static void critic_tile(void *context, int index, int thread) {
   const hmp_tile tile = tile_of(job, index);
   hmp_pool_feed(pool, work, tile);
   for (int i = 0; i < tile.blocks; i++)
-    hmp_critic_set_actions(&learner->critic, work, hmp_field_at(pool->taken, tile.first + i), i * HMP_LANES);
+    hmp_critic_set_actions(&learner->critic, work, hmp_field_at(pool->taken, tile.first + i),
+                           i * HMP_LANES);
   hmp_network_forward(work, fit->online, true);
   hmp_network_forward_late(work, fit->online, true);
   for (int i = 0, block = tile.first; i < tile.blocks; i++, block++)
@@ -45,13 +46,14 @@ static void policy_tile(void *context, int index, int thread) {
   hmp_network_forward(bench->policy, fit->online, true);
   for (int i = 0; i < tile.blocks; i++) {
     const hmp_labels labels = hmp_pool_labels(learner->pool, tile.first + i);
-hmp_policy_read_outputs(policy, bench->outputs, bench->policy, i * HMP_LANES);
+    hmp_policy_read_outputs(policy, bench->outputs, bench->policy, i * HMP_LANES);
     hmp_mixture_link(&policy->mixture, bench->parameters, bench->outputs);
     hmp_m_step_block(&learner->m_step, bench->gradient, &totals, bench->scratch, bench->parameters,
                      labels);
     hmp_mixture_link_backward(&policy->mixture, bench->gradient, bench->parameters, bench->outputs);
-    totals.loss += hmp_penalize_saturation(&learner->m_step, bench->gradient, bench->outputs, labels);
-hmp_policy_write_gradient(policy, bench->policy, bench->gradient, i * HMP_LANES);
+    totals.loss +=
+        hmp_penalize_saturation(&learner->m_step, bench->gradient, bench->outputs, labels);
+    hmp_policy_write_gradient(policy, bench->policy, bench->gradient, i * HMP_LANES);
   }
   hmp_network_backward(bench->policy, fit->adam->parts[index], fit->online);
   job->totals[index] = totals;
@@ -107,12 +109,11 @@ static void report_policy(hmp_learner *learner, const hmp_m_step_totals *totals)
 }
 
 void hmp_fit_policy(hmp_learner *learner) {
-  const int updates = hmp_divide_up(learner->pool_updates, learner->config.policy_period);
-  for (int update = 0; update < updates; update++) {
+  for (int update = 0; update < learner->policy_updates; update++) {
     const hmp_m_step_totals totals = hmp_policy_gradient(learner, learner->batch_order[update]);
     if (descend(learner, &learner->policy_fit)) {
       hmp_duals_update(&learner->duals, &learner->m_step, &totals);
-report_policy(learner, &totals);
+      report_policy(learner, &totals);
     } else {
       learner->metrics.values[HMP_METRIC_skipped_policy_updates]++;
     }

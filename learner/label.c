@@ -8,6 +8,11 @@ typedef struct {
   uint64_t seed;
 } labelling;
 
+// The policy's updates take the first batches, and may not get to all of them.
+static int policy_blocks(const hmp_learner *learner) {
+  return HMP_MIN(learner->policy_updates, learner->pool->batches) * learner->pool->batch_blocks;
+}
+
 static void sample_actions(const hmp_learner *learner, hmp_bench *bench, hmp_tile tile,
                            hmp_random *random) {
   const hmp_pool *pool = learner->pool;
@@ -22,9 +27,13 @@ static void sample_actions(const hmp_learner *learner, hmp_bench *bench, hmp_til
     hmp_mixture_link(mixture, target, bench->outputs);
     hmp_mixture_sample(mixture, actions, bench->scratch, target, samples, random);
     if (block >= pool->fitted_blocks) continue;
-    hmp_component_log_densities(mixture, hmp_field_at(pool->log_densities, block), target, actions,
+    hmp_mixture_log_density(mixture, pool->log_pi.data[block], target,
+                            hmp_field_at(pool->taken, block));
+    if (block >= policy_blocks(learner)) continue;
+    hmp_row *spread = hmp_field_at(pool->spread, block);
+    hmp_mixture_spread(mixture, spread, bench->scratch, actions, samples, random);
+    hmp_component_log_densities(mixture, hmp_field_at(pool->log_densities, block), target, spread,
                                 samples);
-    hmp_mixture_log_density(mixture, pool->log_pi.data[block], target, hmp_field_at(pool->taken, block));
   }
 }
 
@@ -33,8 +42,8 @@ static void score(const hmp_learner *learner, hmp_workspace *work, hmp_tile tile
                   hmp_field actions, int n) {
   const size_t first_row = (size_t)n * learner->policy.sizes.actions;
   for (int i = 0; i < tile.blocks; i++)
-    hmp_critic_set_actions(&learner->critic, work, hmp_field_at(actions, tile.first + i) + first_row,
-                           i * HMP_LANES);
+    hmp_critic_set_actions(&learner->critic, work,
+                           hmp_field_at(actions, tile.first + i) + first_row, i * HMP_LANES);
   hmp_network_forward_late(work, learner->critic_fit.target, false);
   for (int i = 0; i < tile.blocks; i++)
     hmp_critic_read(&learner->critic, hmp_field_at(q, tile.first + i)[n], work, i * HMP_LANES);
@@ -42,7 +51,8 @@ static void score(const hmp_learner *learner, hmp_workspace *work, hmp_tile tile
 
 HMP_KERNEL static void average(hmp_row mean, const hmp_row *rows, int count) {
   hmp_row sum = {};
-  for (int n = 0; n < count; n++) HMP_EACH_LANE (i) sum[i] += rows[n][i];
+  for (int n = 0; n < count; n++)
+    HMP_EACH_LANE (i) sum[i] += rows[n][i];
   HMP_EACH_LANE (i) mean[i] = sum[i] / (float)count;
 }
 
@@ -65,7 +75,8 @@ static void label_tile(void *context, int index, int thread) {
   hmp_pool_feed(pool, bench->critic, tile);
   hmp_network_forward(bench->critic, learner->critic_fit.target, false);
   for (int n = 0; n < samples; n++) score(learner, bench->critic, tile, pool->q, pool->actions, n);
-  if (first < pool->fitted_blocks) score(learner, bench->critic, tile, pool->q_taken, pool->taken, 0);
+  if (first < pool->fitted_blocks)
+    score(learner, bench->critic, tile, pool->q_taken, pool->taken, 0);
   for (int block = first; block < first + tile.blocks; block++)
     average(pool->value.data[block], hmp_field_at(pool->q, block), samples);
 }
@@ -91,7 +102,8 @@ static void trace_sequence(const hmp_learner *learner, const int *slots, int len
 static void trace_pool(hmp_learner *learner) {
   const hmp_pool *pool = learner->pool;
   const int *slots = pool->record_slots;
-  for (size_t run = 0; run < pool->sequences->n_lengths; slots += pool->sequences->lengths[run++] + 1)
+  for (size_t run = 0; run < pool->sequences->n_lengths;
+       slots += pool->sequences->lengths[run++] + 1)
     trace_sequence(learner, slots, (int)pool->sequences->lengths[run]);
 
   // The first batch is a fair sample of the pool.
@@ -111,7 +123,7 @@ static void trace_pool(hmp_learner *learner) {
 
 static void weigh_actions(hmp_learner *learner) {
   const hmp_pool *pool = learner->pool;
-  const hmp_e_step_data data = {.blocks = pool->fitted_blocks,
+  const hmp_e_step_data data = {.blocks = policy_blocks(learner),
                                 .samples = learner->config.action_samples,
                                 .q = pool->q.data,
                                 .weights = pool->weights.data,
@@ -126,7 +138,7 @@ static void finish_labels(void *learner, int index, int) {
 
 void hmp_label(hmp_learner *learner) {
   labelling job = {learner, hmp_random_bits(&learner->random)};
-  hmp_parallel_for(learner->threads, hmp_divide_up(learner->pool->blocks, HMP_TILE_BLOCKS), label_tile,
-                   &job);
+  hmp_parallel_for(learner->threads, hmp_divide_up(learner->pool->blocks, HMP_TILE_BLOCKS),
+                   label_tile, &job);
   hmp_parallel_for(learner->threads, 2, finish_labels, learner);
 }

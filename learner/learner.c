@@ -5,7 +5,8 @@
 #include "learner/state.h"
 
 static const double OBSERVATION_STD_FLOOR = 0.01;
-// Floors, absolute and as a share of the mean, that keep nearly constant returns from magnifying the critic's noise.
+// Floors, absolute and as a share of the mean, that keep nearly constant returns from magnifying
+// the critic's noise.
 static const double RETURN_SCALE_FLOOR = 0.1;
 static const double RETURN_SCALE_SHARE = 0.05;
 enum { NORMALIZER_SAMPLES = 512 };  // observations of a pool that the normaliser sees
@@ -29,7 +30,8 @@ static void shape_networks(hmp_learner *learner, const hmp_config *config, hmp_s
 double hmp_learner_bytes(const hmp_config *config, hmp_sizes sizes) {
   hmp_learner shape = {};
   shape_networks(&shape, config, sizes);
-  const double parameters = (double)shape.policy.weight_count + hmp_network_size(&shape.critic.network);
+  const double parameters =
+      (double)shape.policy.weight_count + hmp_network_size(&shape.critic.network);
   const double activations = 2.0 * (shape.policy.network.rows + shape.critic.network.rows) *
                              widest_tile(config) * hmp_config_threads(config);
   return sizeof(float) * (parameters * (5 + tiles_in_batch(config)) + activations) +
@@ -37,10 +39,18 @@ double hmp_learner_bytes(const hmp_config *config, hmp_sizes sizes) {
 }
 
 // It takes a step every `period` updates.
-static hmp_trainable make_trainable(const hmp_learner *learner, const hmp_network *network, int size, double rate, int period) {
+static hmp_trainable make_trainable(const hmp_learner *learner, const hmp_network *network,
+                                    int size, double rate, int period) {
   const hmp_config *config = &learner->config;
-  const hmp_adam_settings settings = {.rate = (float)rate, .beta1 = (float)config->adam_beta1, .beta2 = (float)config->adam_beta2, .max_norm = (float)config->max_gradient_norm, .decay_steps = (float)(config->learning_rate_decay / period), .precondition = config->precondition};
-  return (hmp_trainable){.online = HMP_NEW(float, size), .target = HMP_NEW(float, size), .adam = hmp_adam_new(network, learner->tiles, settings)};
+  const hmp_adam_settings settings = {.rate = (float)rate,
+                                      .beta1 = (float)config->adam_beta1,
+                                      .beta2 = (float)config->adam_beta2,
+                                      .max_norm = (float)config->max_gradient_norm,
+                                      .decay_steps = (float)(config->learning_rate_decay / period),
+                                      .precondition = config->precondition};
+  return (hmp_trainable){.online = HMP_NEW(float, size),
+                         .target = HMP_NEW(float, size),
+                         .adam = hmp_adam_new(network, learner->tiles, settings)};
 }
 
 static void free_trainable(hmp_trainable *fit) {
@@ -54,10 +64,12 @@ static void configure_components(hmp_learner *learner) {
   const hmp_mixture *mixture = &learner->policy.mixture;
   learner->m_step = (hmp_m_step){.mixture = mixture,
                                  .samples = config->action_samples,
-.state_share = 1 / (float)config->batch_size, .saturation_penalty = (float)config->saturation_penalty};
+                                 .state_share = 1 / (float)config->batch_size,
+                                 .saturation_penalty = (float)config->saturation_penalty};
   hmp_duals_init(&learner->duals, &learner->m_step, config);
   for (int m = 0; m < mixture->count; m++) {
-    hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m, (float)hmp_config_component(config, m).learning_rate);
+    hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m,
+                         (float)hmp_config_component(config, m).learning_rate);
     learner->metrics.components[HMP_METRIC_component_usage][m] = 1.0 / mixture->count;
   }
   learner->metrics.component_count = mixture->count;
@@ -98,8 +110,9 @@ hmp_learner *hmp_learner_new(const hmp_config *config, hmp_sizes sizes) {
   shape_networks(learner, config, sizes);
   const hmp_network *critic = &learner->critic.network;
   learner->tiles = tiles_in_batch(config);
-  learner->policy_fit = make_trainable(learner, &learner->policy.network,
-                                       learner->policy.weight_count, config->learning_rate, config->policy_period);
+  learner->policy_fit =
+      make_trainable(learner, &learner->policy.network, learner->policy.weight_count,
+                     config->learning_rate, config->policy_period);
   learner->critic_fit =
       make_trainable(learner, critic, hmp_network_size(critic), config->critic_learning_rate, 1);
   hmp_random random = hmp_random_stream(config->seed, HMP_STREAM_NETWORKS, 0);
@@ -140,16 +153,18 @@ static void update_normalizer(hmp_learner *learner) {
   float *normalizer = learner->policy_fit.online + hmp_network_size(&learner->policy.network);
   for (int s = 0; s < moments->size; s++) {
     normalizer[s] = (float)moments->mean[s];
-    normalizer[moments->size + s] = (float)(1 / fmax(hmp_moments_std(moments, s), OBSERVATION_STD_FLOOR));
+    normalizer[moments->size + s] =
+        (float)(1 / fmax(hmp_moments_std(moments, s), OBSERVATION_STD_FLOOR));
   }
 }
-
 
 static void update_return_scale(hmp_learner *learner) {
   const hmp_moments *moments = &learner->return_moments;
   if (!learner->config.normalize_returns) return;
-  const double scale = fmax(hmp_moments_std(moments, 0), fmax(RETURN_SCALE_SHARE * fabs(moments->mean[0]), RETURN_SCALE_FLOOR));
-  hmp_critic_rescale(&learner->critic, learner->critic_fit.online, (float)moments->mean[0], (float)scale);
+  const double scale = fmax(hmp_moments_std(moments, 0),
+                            fmax(RETURN_SCALE_SHARE * fabs(moments->mean[0]), RETURN_SCALE_FLOOR));
+  hmp_critic_rescale(&learner->critic, learner->critic_fit.online, (float)moments->mean[0],
+                     (float)scale);
 }
 
 // The normalisers change only here, so that a pool's labels hold for as long as it is fitted.
@@ -176,7 +191,8 @@ static void observe_pool(hmp_learner *learner, const Hmp__Sequences *sequences) 
   copy_to_targets(learner);
 }
 
-// Each pass over the pool takes its batches in a new order. The last pool of a period may be cut short.
+// Each pass over the pool takes its batches in a new order. The last pool of a period may be cut
+// short.
 static void plan_updates(hmp_learner *learner) {
   const int batches = learner->pool->batches;
   int *order = learner->batch_order;
@@ -186,6 +202,7 @@ static void plan_updates(hmp_learner *learner) {
   }
   learner->pool_updates = HMP_MIN(batches * learner->config.reuse,
                                   learner->config.target_period - learner->updates_since_copy);
+  learner->policy_updates = hmp_divide_up(learner->pool_updates, learner->config.policy_period);
 }
 
 static void fit_network(void *learner, int index, int) {
@@ -195,7 +212,8 @@ static void fit_network(void *learner, int index, int) {
 // A forward pass multiplies by each weight once, and a backward pass twice, but for the first
 // layer, which passes no gradient on.
 static double training_products(const hmp_network *network) {
-  return 3.0 * network->weight_count - (double)network->layers[1].shape.width * network->layers[1].inputs;
+  return 3.0 * network->weight_count -
+         (double)network->layers[1].shape.width * network->layers[1].inputs;
 }
 
 static void count_flops(hmp_learner *learner) {
@@ -203,29 +221,31 @@ static void count_flops(hmp_learner *learner) {
   const hmp_network *policy = &learner->policy.network;
   const hmp_network *critic = &learner->critic.network;
   const hmp_layer *late = &critic->layers[critic->late_layer];
-  const double early = late->weights + (double)late->shape.width * (late->inputs - critic->late_inputs);
+  const double early =
+      late->weights + (double)late->shape.width * (late->inputs - critic->late_inputs);
   const double transitions = (double)pool->batches * pool->batch_size;
   const double states = transitions + (double)pool->sequences->n_lengths;
   const double labelling =
       states * (policy->weight_count + early) +
       (states * learner->config.action_samples + transitions) * (critic->weight_count - early);
-  const double fitting =
-      learner->pool_updates * training_products(critic) +
-      hmp_divide_up(learner->pool_updates, learner->config.policy_period) * training_products(policy);
+  const double fitting = learner->pool_updates * training_products(critic) +
+                         learner->policy_updates * training_products(policy);
   learner->flops += 2 * (labelling + pool->batch_size * fitting);
 }
 
 bool hmp_learner_learn(hmp_learner *learner, const Hmp__Sequences *sequences, hmp_error *error) {
   hmp_pool *pool = learner->pool;
-  if (hmp_sequences_check(sequences, pool->sizes, HMP_MAX_SEQUENCE) != (int64_t)pool->batches * pool->batch_size)
+  if (hmp_sequences_check(sequences, pool->sizes, HMP_MAX_SEQUENCE) !=
+      (int64_t)pool->batches * pool->batch_size)
     return HMP_FAIL(error, "the replay sent a malformed sample");
   const double start = hmp_now();
   observe_pool(learner, sequences);
   hmp_pool_assign(pool, sequences, &learner->random);
+  plan_updates(learner);
   hmp_label(learner);
   hmp_moments_add(&learner->return_moments, (const float *)pool->returns.data, pool->batch_size, 1);
   const double labelled = hmp_now();
-  plan_updates(learner);
+
   hmp_parallel_for(learner->threads, 2, fit_network, learner);
   learner->updates += learner->pool_updates;
   learner->updates_since_copy += learner->pool_updates;
@@ -235,7 +255,8 @@ bool hmp_learner_learn(hmp_learner *learner, const Hmp__Sequences *sequences, hm
   metrics[HMP_METRIC_updates] = (double)learner->updates;
   metrics[HMP_METRIC_label_s] += labelled - start;
   metrics[HMP_METRIC_fit_s] += hmp_now() - labelled;
-  return learner->updates_since_copy < learner->config.target_period || renew_targets(learner, error);
+  return learner->updates_since_copy < learner->config.target_period ||
+         renew_targets(learner, error);
 }
 
 Hmp__Weights hmp_learner_weights(const hmp_learner *learner) {

@@ -1,5 +1,5 @@
-// The learner: MPO with a Retrace critic, one pool of sequences at a time. It does no I/O, allocates
-// nothing once made, and computes the same bits on any number of threads.
+// The learner: MPO with a Retrace critic, one pool of sequences at a time. It does no I/O,
+// allocates nothing once made, and computes the same bits on any number of threads.
 #pragma once
 
 #include "common/config/config.h"
@@ -14,8 +14,8 @@ double hmp_learner_bytes(const hmp_config *config, hmp_sizes sizes);
 hmp_learner *hmp_learner_new(const hmp_config *config, hmp_sizes sizes);
 void hmp_learner_free(hmp_learner *learner);
 
-// Labels a pool of hmp_config_pool_size() transitions and fits on it. Fails on a malformed pool, and
-// if the networks have diverged; the weights then stay the last sound ones.
+// Labels a pool of hmp_config_pool_size() transitions and fits on it. Fails on a malformed pool,
+// and if the networks have diverged; the weights then stay the last sound ones.
 bool hmp_learner_learn(hmp_learner *learner, const Hmp__Sequences *sequences, hmp_error *error);
 
 // The target policy, which is what actors run. Its `env_steps` is left for the caller.

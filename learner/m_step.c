@@ -22,8 +22,8 @@ int hmp_kl_count(const hmp_mixture *mixture) {
 // Turns log L[M][N] into each component's share of weights[N], in place, and adds the weighted sum
 // of log pi to `likelihood`.
 HMP_KERNEL static void share_responsibility(hmp_row *log_densities, hmp_row likelihood,
-                                         const hmp_row *log_selector, const hmp_row *weights,
-                                         int components, int samples) {
+                                            const hmp_row *log_selector, const hmp_row *weights,
+                                            int components, int samples) {
   for (int n = 0; n < samples; n++) {
     hmp_row joint[HMP_MAX_COMPONENTS];
     hmp_row log_mixture;
@@ -50,7 +50,8 @@ HMP_INLINE void add_likelihood(const block *b, const hmp_row *log_selector) {
   hmp_row likelihood = {};
   share_responsibility(b->shares, likelihood, log_selector, b->labels.weights, components, samples);
   b->totals->loss -= batch_share(b, likelihood);
-  for (int at = 0; at < components * samples; at++) HMP_EACH_LANE (i) b->shares[at][i] *= -b->scale[i];
+  for (int at = 0; at < components * samples; at++)
+    HMP_EACH_LANE (i) b->shares[at][i] *= -b->scale[i];
 }
 
 // Its gradient is by the logits of H, and so sums to 0.
@@ -62,7 +63,8 @@ HMP_KERNEL static void fit_selector(const block *b) {
   add_likelihood(b, b->online);
   hmp_row total = {};
   for (int m = 0, at = 0; m < components; m++) {
-    for (int n = 0; n < samples; n++, at++) HMP_EACH_LANE (i) b->gradient[m][i] += b->shares[at][i];
+    for (int n = 0; n < samples; n++, at++)
+      HMP_EACH_LANE (i) b->gradient[m][i] += b->shares[at][i];
     HMP_EACH_LANE (i) total[i] += b->gradient[m][i];
   }
   hmp_row kl = {};
@@ -81,7 +83,8 @@ HMP_KERNEL static void fit_selector(const block *b) {
 }
 
 static hmp_parameters moved(const block *b, const hmp_component *c, int which) {
-  return hmp_move_one(hmp_parameters_of(c, b->labels.target), hmp_parameters_of(c, b->online), which);
+  return hmp_move_one(hmp_parameters_of(c, b->labels.target), hmp_parameters_of(c, b->online),
+                      which);
 }
 
 HMP_KERNEL static void fit_parameters(const block *b, int which) {
@@ -90,7 +93,8 @@ HMP_KERNEL static void fit_parameters(const block *b, int which) {
   for (int m = 0, at = 0; m < mixture->count; m++, at += samples) {
     const hmp_component *c = &mixture->components[m];
     if (c->rows[which])
-      c->distribution->log_density(b->shares + at, c, moved(b, c, which), b->labels.actions, samples);
+      c->distribution->log_density(b->shares + at, c, moved(b, c, which), b->labels.actions,
+                                   samples);
     else
       memcpy(b->shares + at, b->labels.log_densities + at, sizeof(hmp_row) * samples);
   }
@@ -129,7 +133,8 @@ HMP_KERNEL static void add_entropy(const block *b, int m) {
     usage[i] = hmp_exp(b->labels.target[m][i]);
     scale[i] = -bonus * b->scale[i] * usage[i];
   }
-  c->distribution->entropy(entropy, b->gradient + c->row, c, hmp_parameters_of(c, b->online), scale);
+  c->distribution->entropy(entropy, b->gradient + c->row, c, hmp_parameters_of(c, b->online),
+                           scale);
   HMP_EACH_LANE (i) entropy[i] *= usage[i];
   b->totals->entropies[m] += batch_share(b, entropy) / (float)c->dimensions;
   b->totals->loss -= bonus * batch_share(b, entropy);
@@ -138,20 +143,23 @@ HMP_KERNEL static void add_entropy(const block *b, int m) {
 void hmp_m_step_block(const hmp_m_step *step, hmp_row *gradient, hmp_m_step_totals *totals,
                       hmp_row *scratch, const hmp_row *online, hmp_labels labels) {
   const hmp_mixture *mixture = step->mixture;
-  block b = {.step = step, .labels = labels, .online = online, .gradient = gradient, .totals = totals};
+  block b = {
+      .step = step, .labels = labels, .online = online, .gradient = gradient, .totals = totals};
   b.shares = scratch;
   HMP_EACH_LANE (i) b.scale[i] = step->state_share * labels.mask[i];
   memset(gradient, 0, sizeof(hmp_row) * mixture->rows);
   fit_selector(&b);
   fit_parameters(&b, 0);
   fit_parameters(&b, 1);
-  for (int m = 0, kl = 1; m < mixture->count; kl += hmp_parameter_count(&mixture->components[m++])) {
+  for (int m = 0, kl = 1; m < mixture->count;
+       kl += hmp_parameter_count(&mixture->components[m++])) {
     add_trust_region(&b, &mixture->components[m], kl);
     add_entropy(&b, m);
   }
 }
 
-HMP_KERNEL float hmp_penalize_saturation(const hmp_m_step *step, hmp_row *output_gradient, const hmp_row *outputs, hmp_labels labels) {
+HMP_KERNEL float hmp_penalize_saturation(const hmp_m_step *step, hmp_row *output_gradient,
+                                         const hmp_row *outputs, hmp_labels labels) {
   hmp_row penalty = {};
   for (int m = 0; m < step->mixture->count; m++) {
     const hmp_component *c = &step->mixture->components[m];

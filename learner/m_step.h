@@ -7,7 +7,8 @@
 
 #include "common/policy/mixture.h"
 
-// The KLs' order: the selector's, then each component's first and, if it has one, second parameter's.
+// The KLs' order: the selector's, then each component's first and, if it has one, second
+// parameter's.
 enum { HMP_MAX_KLS = 1 + 2 * HMP_MAX_COMPONENTS };
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
   float state_share;  // 1 / the states in the batch
   float multipliers[HMP_MAX_KLS];
   float entropy_bonuses[HMP_MAX_COMPONENTS];  // each weighted by its component's target H
-float saturation_penalty; // for each unit of those
+  float saturation_penalty;                   // for each unit of those
 } hmp_m_step;
 
 // What labelling left for a block.
@@ -53,4 +54,5 @@ void hmp_m_step_block(const hmp_m_step *step, hmp_row *gradient, hmp_m_step_tota
 // A mean whose tanh saturates stops learning, and a clipped Gaussian there stops exploring whatever
 // its entropy says. This adds a penalty on the squares of those network outputs to their gradient,
 // and returns it.
-float hmp_penalize_saturation(const hmp_m_step *step, hmp_row *output_gradient, const hmp_row *outputs, hmp_labels labels);
+float hmp_penalize_saturation(const hmp_m_step *step, hmp_row *output_gradient,
+                              const hmp_row *outputs, hmp_labels labels);

@@ -13,13 +13,14 @@ double hmp_meter_seconds(const hmp_meter *meter) {
 bool hmp_meter_tick(hmp_meter *meter, const hmp_learner *learner, const Hmp__ReplayStatus *replay) {
   const double *values = hmp_learner_metrics(learner)->values;
   const double now = hmp_meter_seconds(meter);
-  meter->latest = (hmp_counters){.time = now,
-                                 .env_steps = (double)replay->env_steps,
-                                 .updates = values[HMP_METRIC_updates],
-                                 .flops = hmp_learner_flops(learner),
-                                 .reward = replay->reward_sum,
-                                 .learner_seconds = values[HMP_METRIC_label_s] + values[HMP_METRIC_fit_s],
-                                 .replay_seconds = replay->busy_seconds};
+  meter->latest =
+      (hmp_counters){.time = now,
+                     .env_steps = (double)replay->env_steps,
+                     .updates = values[HMP_METRIC_updates],
+                     .flops = hmp_learner_flops(learner),
+                     .reward = replay->reward_sum,
+                     .learner_seconds = values[HMP_METRIC_label_s] + values[HMP_METRIC_fit_s],
+                     .replay_seconds = replay->busy_seconds};
   if (now - meter->recent.time >= WINDOW) {
     meter->earlier = meter->recent;
     meter->recent = meter->latest;

@@ -8,7 +8,8 @@
 enum { MEMORY = 100 };  // batches
 
 hmp_moments hmp_moments_new(int size) {
-  return (hmp_moments){.size = size, .mean = HMP_NEW(double, size), .square = HMP_NEW(double, size)};
+  return (hmp_moments){
+      .size = size, .mean = HMP_NEW(double, size), .square = HMP_NEW(double, size)};
 }
 
 void hmp_moments_free(hmp_moments *moments) {

@@ -21,6 +21,7 @@ static size_t lay_out(hmp_pool *pool, const hmp_config *config, const hmp_policy
       {&pool->observations, pool->sizes.observations},
       {&pool->taken, pool->sizes.actions},
       {&pool->actions, samples * pool->sizes.actions},
+      {&pool->spread, samples * pool->sizes.actions},
       {&pool->target, policy->mixture.rows},
       {&pool->log_densities, samples * policy->mixture.count},
       {&pool->q, samples},
@@ -65,7 +66,8 @@ void hmp_pool_free(hmp_pool *pool) {
 void hmp_pool_assign(hmp_pool *pool, const Hmp__Sequences *sequences, hmp_random *random) {
   int *shuffled = pool->shuffled;
   for (int batch = 0; batch < pool->batches; batch++)
-    for (int i = 0; i < pool->batch_size; i++) *shuffled++ = batch * pool->batch_blocks * HMP_LANES + i;
+    for (int i = 0; i < pool->batch_size; i++)
+      *shuffled++ = batch * pool->batch_blocks * HMP_LANES + i;
   hmp_random_shuffle(random, pool->shuffled, pool->batches * pool->batch_size);
 
   pool->sequences = sequences;
@@ -74,7 +76,8 @@ void hmp_pool_assign(hmp_pool *pool, const Hmp__Sequences *sequences, hmp_random
   int end_slot = pool->fitted_blocks * HMP_LANES;
   shuffled = pool->shuffled;
   for (size_t run = 0; run < sequences->n_lengths; run++) {
-    for (uint32_t t = 0; t <= sequences->lengths[run]; t++, record += hmp_record_size(pool->sizes)) {
+    for (uint32_t t = 0; t <= sequences->lengths[run];
+         t++, record += hmp_record_size(pool->sizes)) {
       const int slot = t < sequences->lengths[run] ? *shuffled++ : end_slot++;
       pool->records[slot] = record;
       *record_slot++ = slot;
@@ -107,7 +110,7 @@ void hmp_pool_feed(const hmp_pool *pool, hmp_workspace *work, hmp_tile tile) {
 
 hmp_labels hmp_pool_labels(const hmp_pool *pool, int block) {
   return (hmp_labels){.target = hmp_field_at(pool->target, block),
-                      .actions = hmp_field_at(pool->actions, block),
+                      .actions = hmp_field_at(pool->spread, block),
                       .log_densities = hmp_field_at(pool->log_densities, block),
                       .weights = hmp_field_at(pool->weights, block),
                       .mask = pool->mask.data[block]};

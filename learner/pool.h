@@ -1,8 +1,8 @@
 // A pool of sampled states with their labels, in blocks of HMP_LANES.
 //
 // States take random slots before they are labelled. So the blocks are already shuffled batches,
-// and fitting reads the labels where they were written. The batches come first, each padded to whole
-// blocks. After them come the states that end a sequence, which need only their value.
+// and fitting reads the labels where they were written. The batches come first, each padded to
+// whole blocks. After them come the states that end a sequence, which need only their value.
 #pragma once
 
 #include "common/config/config.h"
@@ -35,12 +35,13 @@ typedef struct {
   const float **records;  // the record in each slot; NULL if it is empty
   int *shuffled;          // the batches' slots
 
-  hmp_field observations;  // [S], normalised
-  hmp_field taken;         // [D]
-  hmp_field actions;       // [N][D], from the target policy
-  hmp_field target;        // its parameters
+  hmp_field observations;   // [S], normalised
+  hmp_field taken;          // [D]
+  hmp_field actions;        // [N][D], from the target policy
+  hmp_field spread;         // the same, spread over their bins, for the M-step
+  hmp_field target;         // its parameters
   hmp_field log_densities;  // [M][N]
-  hmp_field q, weights;    // [N]
+  hmp_field q, weights;     // [N]
   hmp_field mask, value, q_taken, log_pi, returns;
   hmp_row *memory;
 } hmp_pool;

@@ -34,8 +34,10 @@ bool hmp_recorder_open(hmp_recorder *recorder, const char *folder, const hmp_con
   if (!create(recorder, &recorder->evaluations, HMP_EVAL_FILE, error) ||
       !create(recorder, &recorder->metrics, HMP_METRICS_FILE, error))
     return false;
-  fputs("env_steps,updates,wall_s,return_mean,return_std,success,episodes\n", recorder->evaluations);
-  hmp_metrics_write_header(&(hmp_metrics){.component_count = config->policy.count}, recorder->metrics);
+  fputs("env_steps,updates,wall_s,return_mean,return_std,success,episodes\n",
+        recorder->evaluations);
+  hmp_metrics_write_header(&(hmp_metrics){.component_count = config->policy.count},
+                           recorder->metrics);
   return flush(recorder, recorder->evaluations, HMP_EVAL_FILE, error) &&
          flush(recorder, recorder->metrics, HMP_METRICS_FILE, error);
 }
@@ -47,7 +49,8 @@ void hmp_recorder_close(hmp_recorder *recorder) {
 
 bool hmp_record_policy(hmp_recorder *recorder, const Hmp__Weights *weights, hmp_error *error) {
   char *path = hmp_format("%s/%s", recorder->folder, HMP_POLICY_FILE);
-  const bool ok = hmp_policy_file_write(path, recorder->task, &recorder->architecture, weights, error);
+  const bool ok =
+      hmp_policy_file_write(path, recorder->task, &recorder->architecture, weights, error);
   free(path);
   return ok;
 }
@@ -59,8 +62,9 @@ bool hmp_record_evaluation(hmp_recorder *recorder, const Hmp__Evaluation *evalua
     recorder->best_return = evaluation->return_mean;
   }
   FILE *csv = recorder->evaluations;
-  fprintf(csv, "%lu,%lu,%.3f,%.7g,%.7g,", evaluation->weights->env_steps, evaluation->weights->updates,
-          wall_seconds, evaluation->return_mean, evaluation->return_std);
+  fprintf(csv, "%lu,%lu,%.3f,%.7g,%.7g,", evaluation->weights->env_steps,
+          evaluation->weights->updates, wall_seconds, evaluation->return_mean,
+          evaluation->return_std);
   if (evaluation->has_success) fprintf(csv, "%.7g", evaluation->success);
   fprintf(csv, ",%u\n", evaluation->episodes);
   return flush(recorder, csv, HMP_EVAL_FILE, error);

@@ -108,7 +108,8 @@ void hmp_run_take_evaluation(hmp_run *run, const Hmp__Evaluation *evaluation) {
   hmp_log("return %.1f at %lu steps", evaluation->return_mean, weights->env_steps);
   hmp_error error;
   run->last_return = evaluation->return_mean;
-  check(run, hmp_record_evaluation(&run->recorder, evaluation, hmp_meter_seconds(&run->meter), &error),
+  check(run,
+        hmp_record_evaluation(&run->recorder, evaluation, hmp_meter_seconds(&run->meter), &error),
         &error);
   if (evaluation->reached_goal) move_on(run, HMP_ENDED, "stop_at_return");
   if (evaluation->last) move_on(run, HMP_ENDED, run->stop_reason);
@@ -141,10 +142,10 @@ bool hmp_run_finish(hmp_run *run, hmp_error *error) {
 
 json_t *hmp_run_stats(const hmp_run *run) {
   const hmp_metrics metrics = measure(run);
-  json_t *stats = json_pack("{ss ss ss? ss sO}", "task", run->recorder.task->name, "state",
-                            run->phase == HMP_ENDED ? "ended" : "training", "stop_reason",
-                            run->stop_reason, "bottleneck", hmp_bottleneck(&metrics), "processes",
-                            run->processes);
+  json_t *stats =
+      json_pack("{ss ss ss? ss sO}", "task", run->recorder.task->name, "state",
+                run->phase == HMP_ENDED ? "ended" : "training", "stop_reason", run->stop_reason,
+                "bottleneck", hmp_bottleneck(&metrics), "processes", run->processes);
   json_object_update_new(stats, hmp_metrics_to_json(&metrics));
   return stats;
 }

@@ -20,7 +20,8 @@ const Hmp__Weights *hmp_run_weights(const hmp_run *run);
 void hmp_run_add_process(hmp_run *run, const Hmp__Hello *hello);
 
 // Each of these three ends the run if it fails.
-void hmp_run_take_samples(hmp_run *run, const Hmp__ReplayStatus *status, const Hmp__Sequences *sequences);
+void hmp_run_take_samples(hmp_run *run, const Hmp__ReplayStatus *status,
+                          const Hmp__Sequences *sequences);
 void hmp_run_take_evaluation(hmp_run *run, const Hmp__Evaluation *evaluation);
 // Call it often: it keeps the rates, metrics.csv and the time limit.
 void hmp_run_tick(hmp_run *run);

@@ -10,15 +10,18 @@ enum { SAMPLES_AHEAD = 2, STATS_AT_ONCE = 4 };
 static const double BROADCAST_BYTES_PER_SECOND = 20e6;  // to all listeners together
 static const double LONGEST_WAIT = 0.05;                // seconds, so that the clock is kept
 
+static const double LONGEST_HOLD = 3;  // seconds, so that a slow or frozen evaluator stops nothing
+
 typedef struct {
   hmp_run *run;
   hmp_socket *control, *weights, *replay, *stats;
   Hmp__Welcome welcome;
   uint32_t actors;
+  int requested;  // samples that have not been taken yet
   uint64_t published_version;
   hmp_phase published_phase;
   bool new_listener;
-  double next_broadcast;
+  double next_broadcast, held_until;
 } server;
 
 void hmp_answer_stats(hmp_socket *socket, const hmp_run *run) {
@@ -34,7 +37,10 @@ void hmp_answer_stats(hmp_socket *socket, const hmp_run *run) {
 static void take_control_messages(server *s) {
   hmp_peer from;
   for (const Hmp__Envelope *message; (message = hmp_receive(s->control, &from));) {
-    if (HMP_BODY(EVALUATION, evaluation, message)) hmp_run_take_evaluation(s->run, message->evaluation);
+    if (HMP_BODY(EVALUATION, evaluation, message))
+      hmp_run_take_evaluation(s->run, message->evaluation);
+    if (HMP_BODY(HOLD, hold, message))
+      s->held_until = message->hold->holding ? hmp_now() + LONGEST_HOLD : 0;
     const Hmp__Hello *hello = HMP_BODY(HELLO, hello, message);
     if (!hello) continue;
     hmp_log("%s joined from %s, pid %u", hello->role, hello->host, hello->pid);
@@ -55,7 +61,8 @@ static void broadcast(server *s) {
   const Hmp__Weights *weights = hmp_run_weights(s->run);
   const hmp_phase phase = hmp_run_phase(s->run);
   // The last weights are repeated, since a listener whose queue is full loses the newest message.
-  const bool news = s->new_listener || weights->version != s->published_version || phase != HMP_TRAINING;
+  const bool news =
+      s->new_listener || weights->version != s->published_version || phase != HMP_TRAINING;
   if (phase == s->published_phase && (!news || hmp_now() < s->next_broadcast)) return;
 
   Hmp__Broadcast message = HMP__BROADCAST__INIT;
@@ -70,9 +77,11 @@ static void broadcast(server *s) {
   s->new_listener = false;
 }
 
-static void request_sample(server *s) {
-  hmp_send(s->replay, NULL,
-           HMP_ENVELOPE(SAMPLE_REQUEST, sample_request, &(Hmp__SampleRequest)HMP__SAMPLE_REQUEST__INIT));
+static void request_samples(server *s) {
+  for (; s->requested < SAMPLES_AHEAD && hmp_run_phase(s->run) == HMP_TRAINING; s->requested++)
+    hmp_send(s->replay, NULL,
+             HMP_ENVELOPE(SAMPLE_REQUEST, sample_request,
+                          &(Hmp__SampleRequest)HMP__SAMPLE_REQUEST__INIT));
 }
 
 // Takes one message at most, so that the other sockets are served between pools.
@@ -81,7 +90,7 @@ static void learn(server *s) {
   const Hmp__Samples *samples = message ? HMP_BODY(SAMPLES, samples, message) : NULL;
   if (!samples) return;
   hmp_run_take_samples(s->run, samples->status, samples->sequences);
-  if (samples->sequences && hmp_run_phase(s->run) == HMP_TRAINING) request_sample(s);
+  s->requested -= samples->sequences != NULL;
 }
 
 static bool open_sockets(server *s, hmp_node *node, hmp_error *error) {
@@ -102,9 +111,10 @@ bool hmp_learner_serve(hmp_node *node, const hmp_config *config, const Hmp__Task
   s.welcome.task = (Hmp__TaskBundle *)task;
   const Hmp__Hello self = hmp_hello("learner");
   hmp_run_add_process(s.run, &self);
-  for (int i = 0; i < SAMPLES_AHEAD; i++) request_sample(&s);
 
   while (hmp_run_phase(s.run) != HMP_ENDED) {
+    // Without requests, samples stop, and then the limiter stops the actors.
+    if (hmp_now() >= s.held_until) request_samples(&s);
     hmp_node_wait(node, LONGEST_WAIT);
     if (hmp_node_signals(node) > 0) hmp_run_interrupt(s.run);
     take_control_messages(&s);

@@ -30,7 +30,7 @@ struct hmp_learner {
   hmp_trainable policy_fit, critic_fit;
   hmp_m_step m_step;  // with the multipliers
   hmp_duals duals;
- float temperature;
+  float temperature;
   hmp_moments observation_moments, return_moments;
   hmp_random random;
   int64_t updates, version;
@@ -38,7 +38,7 @@ struct hmp_learner {
 
   hmp_pool *pool;
   int *batch_order;  // the batch of each update on this pool
-  int pool_updates;
+  int pool_updates, policy_updates;
   int tiles;  // in a batch
   hmp_threads *threads;
   int thread_count;

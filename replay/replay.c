@@ -7,7 +7,7 @@
 
 // What is known of one actor.
 typedef struct {
-  uint64_t sequence;            // of its last message
+  uint64_t sequence;             // of its last message
   hmp_position ends[HMP_LANES];  // of each environment's last run
 } source;
 
@@ -36,7 +36,7 @@ double hmp_replay_bytes(const hmp_config *config, hmp_sizes sizes) {
 
 hmp_replay *hmp_replay_new(const hmp_config *config, hmp_sizes sizes, hmp_error *error) {
   if (!hmp_replay_check(config, error)) return NULL;
- hmp_store *store = hmp_store_new(sizes, config->replay_size, error);
+  hmp_store *store = hmp_store_new(sizes, config->replay_size, error);
   if (!store) return NULL;
   const size_t pool = hmp_config_pool_size(config);
   hmp_replay *replay = HMP_NEW(hmp_replay, 1);
@@ -82,7 +82,8 @@ static bool is_sound(const hmp_replay *replay, const Hmp__Transitions *message) 
 bool hmp_replay_insert(hmp_replay *replay, const Hmp__Transitions *message) {
   if (!is_sound(replay, message)) {
     const size_t records = message->runs->n_records / hmp_record_size(replay->sizes);
-    replay->totals.dropped += records > message->runs->n_lengths ? records - message->runs->n_lengths : 1;
+    replay->totals.dropped +=
+        records > message->runs->n_lengths ? records - message->runs->n_lengths : 1;
     return false;
   }
   source *from = &replay->sources[message->actor];

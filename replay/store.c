@@ -114,8 +114,9 @@ static window draw_window(const hmp_store *store, int longest, hmp_random *rando
   const uint64_t draw = hmp_random_below(random, filled + store->start_count * (longest - 1));
   if (draw < filled) return (window){draw, longest};
   const uint64_t early = draw - filled;
-  return (window){store->starts[(store->first_start + early % store->start_count) % store->start_capacity],
-                  1 + (int)(early / store->start_count)};
+  return (window){
+      store->starts[(store->first_start + early % store->start_count) % store->start_capacity],
+      1 + (int)(early / store->start_count)};
 }
 
 // Returns how many transitions the window holds: none if it begins at the end of an episode.

@@ -11,12 +11,12 @@
 void test_register(const TTest *test, int cases);
 
 // The body runs once for each `test_case` below `cases`.
-#define TEST_EACH(name, cases)                                       \
-  static void name(int test_case);                                   \
-  __attribute__((constructor)) static void register_##name(void) {   \
-    static const TTest test = {#name, name, __FILE__, __LINE__};     \
-    test_register(&test, cases);                                     \
-  }                                                                  \
+#define TEST_EACH(name, cases)                                     \
+  static void name(int test_case);                                 \
+  __attribute__((constructor)) static void register_##name(void) { \
+    static const TTest test = {#name, name, __FILE__, __LINE__};   \
+    test_register(&test, cases);                                   \
+  }                                                                \
   static void name([[maybe_unused]] int test_case)
 #define TEST(name) TEST_EACH(name, 1)
 
@@ -25,12 +25,13 @@ extern hmp_error test_error;
 
 #define assert_ok(call) ck_assert_msg(call, "%s: %s", #call, test_error.text)
 #define assert_contains(text, part) ck_assert_msg(strstr(text, part), "'%s' lacks '%s'", text, part)
-#define assert_fails(call, part)                            \
-  do {                                                      \
-    ck_assert_msg(!(call), "%s did not fail", #call);       \
-    assert_contains(test_error.text, part);                 \
+#define assert_fails(call, part)                      \
+  do {                                                \
+    ck_assert_msg(!(call), "%s did not fail", #call); \
+    assert_contains(test_error.text, part);           \
   } while (0)
-#define assert_near(actual, expected, tolerance) ck_assert_double_eq_tol(actual, expected, tolerance)
+#define assert_near(actual, expected, tolerance) \
+  ck_assert_double_eq_tol(actual, expected, tolerance)
 
 // A path in the checkout. It lasts until the next call.
 const char *test_source_path(const char *name);

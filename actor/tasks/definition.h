@@ -20,7 +20,8 @@ typedef struct {
 } hmp_observation;
 
 // Starts a group, and appends to the current one.
-void hmp_observe_group(hmp_observation *observation, const char *name, const double *values, int count);
+void hmp_observe_group(hmp_observation *observation, const char *name, const double *values,
+                       int count);
 void hmp_observe_value(hmp_observation *observation, double value);
 
 typedef struct {

@@ -25,7 +25,8 @@ hmp_environment *hmp_environment_of(const hmp_domain *domain, const hmp_task *ta
   model->opt.enableflags &= ~mjENBL_ENERGY;
   model->opt.disableflags |= mjDSBL_ISLAND;
   hmp_environment *env = HMP_NEW(hmp_environment, 1);
-  *env = (hmp_environment){.domain = domain, .task = task, .model = model, .data = mj_makeData(model)};
+  *env =
+      (hmp_environment){.domain = domain, .task = task, .model = model, .data = mj_makeData(model)};
   for (int i = 0; i < HMP_MAX_NAMED && domain->named[i].name; i++) {
     env->ids[i] = mj_name2id(model, (int)domain->named[i].type, domain->named[i].name);
     if (env->ids[i] >= 0) continue;
@@ -105,9 +106,10 @@ hmp_step hmp_environment_step_controls(hmp_environment *env) {
   const double reward = domain->reward(env);
   if (has_diverged(env->data) || !isfinite(reward)) return (hmp_step){.diverged = true};
   const bool terminated = domain->terminated && domain->terminated(env);
-  return (hmp_step){.reward = reward,
-                    .terminated = terminated,
-                    .timed_out = !terminated && env->elapsed >= domain->suite->limits.episode_steps};
+  return (hmp_step){
+      .reward = reward,
+      .terminated = terminated,
+      .timed_out = !terminated && env->elapsed >= domain->suite->limits.episode_steps};
 }
 
 hmp_step hmp_environment_step(hmp_environment *env, const float *action) {

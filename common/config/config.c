@@ -12,7 +12,8 @@ enum { AUTO_ACTORS = 4, AUTO_THREADS = 8, DETERMINISTIC_ACTORS = 2, POOL_TRANSIT
 void hmp_config_init(hmp_config *config) {
   *config = (hmp_config){};
   for (const hmp_option *option = hmp_options; option->name; option++) {
-    [[maybe_unused]] const bool ok = hmp_option_parse(option, config, option->initial, &(hmp_error){});
+    [[maybe_unused]] const bool ok =
+        hmp_option_parse(option, config, option->initial, &(hmp_error){});
     assert(ok);
   }
 }
@@ -84,7 +85,8 @@ void hmp_config_describe(FILE *out, bool markdown) {
     return;
   }
   for (const hmp_option *option = hmp_options; option->name; option++)
-    if (*option->initial) fprintf(out, "  %s=%s\n      %s\n", option->name, option->initial, option->help);
+    if (*option->initial)
+      fprintf(out, "  %s=%s\n      %s\n", option->name, option->initial, option->help);
 }
 
 int hmp_config_actors(const hmp_config *config) {

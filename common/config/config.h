@@ -14,7 +14,7 @@ typedef struct {
   double learning_rate;
   double kl_bounds[2];  // on its first and second parameter
   double entropy_loss, entropy_bonus;
- uint32_t given;  // a bit for each field that was written; the others follow the run's settings
+  uint32_t given;  // a bit for each field that was written; the others follow the run's settings
 } hmp_component_config;
 
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
   int64_t seed, steps;
   double max_seconds, stop_at_return;  // infinite when not set
   int actors, threads, environments;
+  double restart_after;
   bool deterministic;
   int64_t eval_every;
   int eval_episodes;
@@ -48,19 +49,19 @@ typedef struct {
   int sequence_length;
 
   hmp_widths critic;
- enum { HMP_NORM_FIRST, HMP_NORM_ALL } critic_layer_norm;
+  enum { HMP_NORM_FIRST, HMP_NORM_ALL } critic_layer_norm;
   bool normalize_observations, normalize_returns;
   double discount, trace_decay, trace_exponent;
   int batch_size, action_samples, target_period, reuse, policy_period;
   double learning_rate, critic_learning_rate, learning_rate_decay;
- double adam_beta1, adam_beta2, max_gradient_norm;
- bool precondition;
+  double adam_beta1, adam_beta2, max_gradient_norm;
+  bool precondition;
   double epsilon;
   double kl_selector, kl_mean, kl_std, kl_kumaraswamy, kl_categorical, kl_discrete_mean,
       kl_discrete_std;
   double entropy_loss, entropy_loss_discrete, entropy_bonus, saturation_penalty;
- double multiplier_rate;
-  
+  double multiplier_rate;
+
 } hmp_config;
 
 // The defaults, which are the `fast` preset.

@@ -30,7 +30,8 @@ bool hmp_mixture_by_name(hmp_mixture_config *mixture, const char *name, hmp_erro
   const named_mixture *named = &MIXTURES[index];
   *mixture = (hmp_mixture_config){.name = named->name, .count = named->count};
   for (int m = 0; m < named->count; m++)
-    mixture->components[m] = (hmp_component_config){.head.distribution = named->kinds[m], .given = 1};
+    mixture->components[m] =
+        (hmp_component_config){.head.distribution = named->kinds[m], .given = 1};
   return true;
 }
 
@@ -50,7 +51,8 @@ static hmp_component_config inherited(const hmp_config *c, hmp_distribution_kind
                               .layers = c->head,
                               .activation = c->activation};
   component.learning_rate = c->learning_rate;
- component.entropy_loss = hmp_distributions[kind]->bin_logits ? c->entropy_loss_discrete : c->entropy_loss;
+  component.entropy_loss =
+      hmp_distributions[kind]->bin_logits ? c->entropy_loss_discrete : c->entropy_loss;
   return component;
 }
 

@@ -35,6 +35,8 @@ const hmp_option hmp_options[] = {
   {FIELD(threads), INT(1, 256), .keyword = "auto", DEFAULT("auto"),
    "The learner's threads. auto: one a core, up to 8."},
   {FIELD(environments), INT(1, HMP_LANES), DEFAULT("12"), "Environments that each actor steps."},
+  {FIELD(restart_after), REAL(2, 1e12), .keyword = "none", DEFAULT("none"),
+   "Actors also cut episodes short at random, after this many steps on average, to see more starts."},
   {FIELD(deterministic), BOOL, DEFAULT("false"),
    "Run all roles in one process, with the same bits for the same seed, binary and CPU."},
   {FIELD(eval_every), INT64(1, 9e15), DEFAULT("50000"), "Control steps between evaluations."},

@@ -23,7 +23,8 @@ bool hmp_parse_number(double *value, const char *text, double low, double high, 
     if (*at != '_' || at == text || !isdigit((unsigned char)at[-1])) digits[length++] = *at;
   char *end = NULL;
   *value = strtod(digits, &end);
-  if (end == digits || end[strspn(end, " \t\r")] || length == sizeof digits - 1 || !isfinite(*value))
+  if (end == digits || end[strspn(end, " \t\r")] || length == sizeof digits - 1 ||
+      !isfinite(*value))
     return HMP_FAIL(error, "'%.80s' is not a number%s", text,
                     strchr(text, ',') ? "; write it like 0.5 or 500_000, with no comma" : "");
   if (whole && *value != floor(*value)) return HMP_FAIL(error, "%s is not a whole number", text);
@@ -83,7 +84,8 @@ static bool parse_value(const hmp_option *option, void *field, const char *text,
     case HMP_OPTION_BOOL:
       return parse_bool(field, text, error);
     case HMP_OPTION_CHOICE: {
-      const int index = hmp_name_find(text, option->name, hmp_name_in_array, option->choices, error);
+      const int index =
+          hmp_name_find(text, option->name, hmp_name_in_array, option->choices, error);
       if (index >= 0) *(int *)field = index;
       return index >= 0;
     }

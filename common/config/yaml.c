@@ -43,9 +43,9 @@ static bool read_value(reader *r, const hmp_option *option, void *base, const ya
   if (text_of(node)) return hmp_option_parse(option, base, text_of(node), r->error);
   if (node->type == YAML_SEQUENCE_NODE && option->type == HMP_OPTION_WIDTHS)
     return read_widths(r, option, base, node);
-  return HMP_FAIL(r->error, "%s: expected %s", option->name,
-                  option->type == HMP_OPTION_MIXTURE ? "a name, or a list of components"
-                                                     : "a single value");
+  return HMP_FAIL(
+      r->error, "%s: expected %s", option->name,
+      option->type == HMP_OPTION_MIXTURE ? "a name, or a list of components" : "a single value");
 }
 
 // The option that a key names. `given` has a bit for each option seen in this mapping.
@@ -89,7 +89,8 @@ static bool read_components(reader *r, hmp_mixture_config *mixture, const yaml_n
 
 static bool read_settings(reader *r, hmp_config *config) {
   const yaml_node_t *root = visit(r, 1);
-  if (root->type != YAML_MAPPING_NODE) return HMP_FAIL(r->error, "expected lines like 'key: value'");
+  if (root->type != YAML_MAPPING_NODE)
+    return HMP_FAIL(r->error, "expected lines like 'key: value'");
   uint64_t given[2] = {};
   for (const yaml_node_pair_t *pair = root->data.mapping.pairs.start;
        pair < root->data.mapping.pairs.top; pair++) {
@@ -97,7 +98,8 @@ static bool read_settings(reader *r, hmp_config *config) {
     if (!option) return false;
     const yaml_node_t *value = visit(r, pair->value);
     const bool listed = option->type == HMP_OPTION_MIXTURE && value->type == YAML_SEQUENCE_NODE;
-    if (!(listed ? read_components(r, &config->policy, value) : read_value(r, option, config, value)))
+    if (!(listed ? read_components(r, &config->policy, value)
+                 : read_value(r, option, config, value)))
       return false;
   }
   return true;
@@ -152,7 +154,8 @@ bool hmp_config_parse(hmp_config *config, const char *text, size_t size, const c
     yaml_parser_initialize(&passes[i]);
     yaml_parser_set_input_string(&passes[i], (const unsigned char *)text, size);
   }
-  const bool ok = check_nesting(&r, &passes[0], text) && read_documents(&r, &passes[1], text, config);
+  const bool ok =
+      check_nesting(&r, &passes[0], text) && read_documents(&r, &passes[1], text, config);
   for (int i = 0; i < 2; i++) yaml_parser_delete(&passes[i]);
   return ok || (source && HMP_FAIL_IN(error, "%s:%zu", source, r.line + 1));
 }

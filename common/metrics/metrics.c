@@ -19,7 +19,8 @@ static bool is_whole(double value) {
 void hmp_metrics_write_header(const hmp_metrics *metrics, FILE *csv) {
   for (int i = 0; i < HMP_METRIC_COUNT; i++) fprintf(csv, "%s%s", i ? "," : "", SCALARS[i].name);
   for (int i = 0; i < HMP_COMPONENT_METRIC_COUNT; i++)
-    for (int m = 0; m < metrics->component_count; m++) fprintf(csv, ",%s_%d", PER_COMPONENT[i].name, m);
+    for (int m = 0; m < metrics->component_count; m++)
+      fprintf(csv, ",%s_%d", PER_COMPONENT[i].name, m);
   fputc('\n', csv);
 }
 
@@ -31,7 +32,8 @@ static void write_cell(const char *separator, double value, FILE *csv) {
 void hmp_metrics_write_row(const hmp_metrics *metrics, FILE *csv) {
   for (int i = 0; i < HMP_METRIC_COUNT; i++) write_cell(i ? "," : "", metrics->values[i], csv);
   for (int i = 0; i < HMP_COMPONENT_METRIC_COUNT; i++)
-    for (int m = 0; m < metrics->component_count; m++) write_cell(",", metrics->components[i][m], csv);
+    for (int m = 0; m < metrics->component_count; m++)
+      write_cell(",", metrics->components[i][m], csv);
   fputc('\n', csv);
 }
 
@@ -62,7 +64,9 @@ json_t *hmp_metrics_to_json(const hmp_metrics *metrics) {
 
 void hmp_metrics_describe(FILE *out) {
   fputs("| metric | meaning |\n| --- | --- |\n", out);
-  for (int i = 0; i < HMP_METRIC_COUNT; i++) fprintf(out, "| `%s` | %s |\n", SCALARS[i].name, SCALARS[i].help);
+  for (int i = 0; i < HMP_METRIC_COUNT; i++)
+    fprintf(out, "| `%s` | %s |\n", SCALARS[i].name, SCALARS[i].help);
   for (int i = 0; i < HMP_COMPONENT_METRIC_COUNT; i++)
-    fprintf(out, "| `%s` | for each component: %s |\n", PER_COMPONENT[i].name, PER_COMPONENT[i].help);
+    fprintf(out, "| `%s` | for each component: %s |\n", PER_COMPONENT[i].name,
+            PER_COMPONENT[i].help);
 }

@@ -4,7 +4,8 @@
 #include "common/config/config.h"
 #include "common/net/node.h"
 
-// Each message that an actor sends earns credit for one more, so it can have this many on their way.
+// Each message that an actor sends earns credit for one more, so it can have this many on their
+// way.
 enum { HMP_CREDIT_WINDOW = 2 };
 
 typedef struct {

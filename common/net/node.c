@@ -156,7 +156,8 @@ static void configure(const hmp_socket *s) {
   }
 }
 
-static hmp_socket *open_socket(hmp_node *node, hmp_channel channel, bool serving, hmp_error *error) {
+static hmp_socket *open_socket(hmp_node *node, hmp_channel channel, bool serving,
+                               hmp_error *error) {
   assert(node->socket_count < MOST_SOCKETS);
   hmp_socket *s = &node->sockets[node->socket_count];
   s->type = serving ? CHANNELS[channel].server_type : CHANNELS[channel].client_type;

@@ -52,8 +52,8 @@ hmp_socket *hmp_node_connect(hmp_node *node, hmp_channel channel, hmp_error *err
 // `to` is for the serving end of the control and replay channels, else NULL.
 void hmp_send(hmp_socket *socket, const hmp_peer *to, const Hmp__Envelope *message);
 
-// The next message, which lasts until the next call on this socket, or NULL. Messages that cannot be
-// decoded, or have another wire version, are logged and skipped.
+// The next message, which lasts until the next call on this socket, or NULL. Messages that cannot
+// be decoded, or have another wire version, are logged and skipped.
 const Hmp__Envelope *hmp_receive(hmp_socket *socket, hmp_peer *from);
 
 // The same for plain frames, which is what the stats channel carries. The serving end of the
@@ -62,10 +62,10 @@ void hmp_send_text(hmp_socket *socket, const char *text);
 const char *hmp_receive_text(hmp_socket *socket, size_t *size);
 
 // An envelope around a message, such as HMP_ENVELOPE(CREDIT, credit, &credit).
-#define HMP_ENVELOPE(CASE, field, message)                             \
-  (&(Hmp__Envelope){PROTOBUF_C_MESSAGE_INIT(&hmp__envelope__descriptor), \
-                    .wire_version = HMP_WIRE_VERSION,                  \
-                    .body_case = HMP__ENVELOPE__BODY_##CASE, .field = (typeof(((Hmp__Envelope *)0)->field))(message)})
+#define HMP_ENVELOPE(CASE, field, message)                                                     \
+  (&(Hmp__Envelope){PROTOBUF_C_MESSAGE_INIT(&hmp__envelope__descriptor),                       \
+                    .wire_version = HMP_WIRE_VERSION, .body_case = HMP__ENVELOPE__BODY_##CASE, \
+                    .field = (typeof(((Hmp__Envelope *)0)->field))(message)})
 
 // The message in an envelope if it is of this kind, else NULL.
 #define HMP_BODY(CASE, field, envelope) \

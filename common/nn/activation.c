@@ -40,30 +40,52 @@ HMP_INLINE float slope(float y, hmp_activation activation) {
   }
 }
 
-// One block of states; its rows are `lanes` apart.
-HMP_INLINE void normalize_block(float *values, float *saved, const float *bias, int width,
-                                ptrdiff_t lanes, hmp_activation activation) {
-  hmp_row mean = {};
-  hmp_row scale = {};
-  for (int row = 0; row < width; row++) {
-    const float offset = bias[row];
+// The mean and 1 / std over the rows of one block of states, which are `lanes` apart.
+HMP_INLINE void measure_block(hmp_row mean, hmp_row scale, const float *values, const float *bias,
+                              int width, ptrdiff_t lanes) {
+  hmp_row sum = {};
+  hmp_row squares = {};
+  int row = 0;
+  // Four rows at a time, or each would wait for the sums of the one before.
+  for (; row + 4 <= width; row += 4) {
+    const float *at = values + row * lanes;
+    const float offsets[4] = {bias[row], bias[row + 1], bias[row + 2], bias[row + 3]};
     HMP_EACH_LANE (i) {
-      const float x = values[row * lanes + i] + offset;
-      mean[i] += x;
-      scale[i] += x * x;
+      const float a = at[i] + offsets[0];
+      const float b = at[lanes + i] + offsets[1];
+      const float c = at[2 * lanes + i] + offsets[2];
+      const float d = at[3 * lanes + i] + offsets[3];
+      sum[i] += (a + b) + (c + d);
+      squares[i] += (a * a + b * b) + (c * c + d * d);
+    }
+  }
+  for (; row < width; row++) {
+    HMP_EACH_LANE (i) {
+      const float x = values[row * lanes + i] + bias[row];
+      sum[i] += x;
+      squares[i] += x * x;
     }
   }
   HMP_EACH_LANE (i) {
-    mean[i] /= (float)width;
-    scale[i] = 1 / sqrtf(hmp_max(scale[i] / (float)width - mean[i] * mean[i], 0) + VARIANCE_FLOOR);
+    mean[i] = sum[i] / (float)width;
+    scale[i] =
+        1 / sqrtf(hmp_max(squares[i] / (float)width - mean[i] * mean[i], 0) + VARIANCE_FLOOR);
   }
-  if (saved) HMP_EACH_LANE (i) saved[width * lanes + i] = scale[i];
-  float *normalized = saved ? saved : values;
+}
+
+HMP_INLINE void normalize_block(float *values, float *saved, const float *bias, int width,
+                                ptrdiff_t lanes, hmp_activation activation) {
+  hmp_row mean;
+  hmp_row scale;
+  measure_block(mean, scale, values, bias, width, lanes);
+  if (saved)
+    HMP_EACH_LANE (i) saved[width * lanes + i] = scale[i];
+
   for (int row = 0; row < width; row++) {
     const float offset = bias[row];
     HMP_EACH_LANE (i) {
       const float x = (values[row * lanes + i] + offset - mean[i]) * scale[i];
-      normalized[row * lanes + i] = x;
+      if (saved) saved[row * lanes + i] = x;
       values[row * lanes + i] = activate(x, activation);
     }
   }
@@ -98,14 +120,16 @@ HMP_INLINE void normalize_block_backward(float *gradient, const float *values, c
   const float share = 1 / (float)width;
   for (ptrdiff_t at = 0; at < width * lanes; at += lanes)
     HMP_EACH_LANE (i)
-      gradient[at + i] = scale[i] * (gradient[at + i] - share * (mean[i] + along[i] * saved[at + i]));
+      gradient[at + i] =
+          scale[i] * (gradient[at + i] - share * (mean[i] + along[i] * saved[at + i]));
 }
 
 HMP_INLINE void scale_and_sum(float *gradient, float *sums, const float *values, int width,
                               int lanes, hmp_activation activation) {
   for (int row = 0; row < width; row++) {
     hmp_row sum = {};
-    for (int lane = 0; lane < lanes; lane += HMP_LANES, gradient += HMP_LANES, values += HMP_LANES) {
+    for (int lane = 0; lane < lanes;
+         lane += HMP_LANES, gradient += HMP_LANES, values += HMP_LANES) {
       HMP_EACH_LANE (i) {
         gradient[i] *= slope(values[i], activation);
         sum[i] += gradient[i];
@@ -116,7 +140,8 @@ HMP_INLINE void scale_and_sum(float *gradient, float *sums, const float *values,
 }
 
 HMP_INLINE void backward(hmp_activation activation, float *gradient, float *bias_gradient,
-                         const float *values, const float *saved, hmp_layer_shape shape, int lanes) {
+                         const float *values, const float *saved, hmp_layer_shape shape,
+                         int lanes) {
   if (!shape.layer_norm) {
     scale_and_sum(gradient, bias_gradient, values, shape.width, lanes, activation);
     return;
@@ -128,7 +153,7 @@ HMP_INLINE void backward(hmp_activation activation, float *gradient, float *bias
 }
 
 // Calls `pass` with the activation as a constant, so that each gets loops of its own.
-#define SPECIALIZE(activation, pass, ...)                         \
+#define SPECIALIZE(activation, pass, ...)                               \
   ((activation) == HMP_ELU          ? pass(HMP_ELU, __VA_ARGS__)        \
    : (activation) == HMP_RELU       ? pass(HMP_RELU, __VA_ARGS__)       \
    : (activation) == HMP_LEAKY_RELU ? pass(HMP_LEAKY_RELU, __VA_ARGS__) \

@@ -1,4 +1,5 @@
-// What follows a layer's matrix product, fused: bias, layer norm (without gain or bias), activation.
+// What follows a layer's matrix product, fused: bias, layer norm (without gain or bias),
+// activation.
 #pragma once
 
 typedef enum { HMP_ELU, HMP_RELU, HMP_LEAKY_RELU, HMP_TANH, HMP_LINEAR } hmp_activation;

@@ -7,7 +7,7 @@
 
 enum { SLICE = 1 << 15 };  // parameters that are worth waking a thread for, and fit in its cache
 // The axes drift slowly, so they are seldom refined, and from only some of the gradients.
-enum { REFINE_PERIOD = 40, OBSERVE_PERIOD = 2 };
+enum { REFINE_PERIOD = 60, OBSERVE_PERIOD = 3 };
 static const float EPSILON = 1e-8F;
 
 typedef struct {
@@ -27,7 +27,8 @@ static void cut_into_pieces(hmp_adam *adam, const hmp_network *network) {
     begin = end;
   }
   for (; begin < adam->size; begin += SLICE)
-    adam->pieces[adam->piece_count++] = (hmp_adam_piece){begin, .end = HMP_MIN(begin + SLICE, adam->size)};
+    adam->pieces[adam->piece_count++] =
+        (hmp_adam_piece){begin, .end = HMP_MIN(begin + SLICE, adam->size)};
 }
 
 hmp_adam *hmp_adam_new(const hmp_network *network, int part_count, hmp_adam_settings settings) {
@@ -77,7 +78,8 @@ HMP_KERNEL static void sum_piece(void *context, int index, int) {
 static void follow_gradient(const hmp_adam *adam, hmp_adam_piece piece) {
   const int64_t steps = adam->steps;
   const bool early = steps < REFINE_PERIOD && (steps & (steps - 1)) == 0;
-  if (early || steps % OBSERVE_PERIOD == 0) hmp_basis_observe(piece.basis, adam->parts[0] + piece.begin);
+  if (early || steps % OBSERVE_PERIOD == 0)
+    hmp_basis_observe(piece.basis, adam->parts[0] + piece.begin);
   if (!early && steps % REFINE_PERIOD != 0) return;
   hmp_basis_leave(piece.basis, adam->mean + piece.begin);
   hmp_basis_refine(piece.basis);
@@ -98,14 +100,16 @@ HMP_KERNEL static void step_piece(void *context, int index, int) {
   for (int i = piece.begin; i < piece.end; i++) {
     const float gradient = s.clip * direction[i];
     const float mean = gradient + adam.settings.beta1 * (adam.mean[i] - gradient);
-    const float square = adam.square[i] + (1 - adam.settings.beta2) * (gradient * gradient - adam.square[i]);
+    const float square =
+        adam.square[i] + (1 - adam.settings.beta2) * (gradient * gradient - adam.square[i]);
     adam.mean[i] = mean;
     adam.square[i] = square;
     direction[i] = mean / (sqrtf(s.square_correction * square) + EPSILON);
   }
   if (piece.basis) hmp_basis_leave(piece.basis, direction + piece.begin);
 #pragma omp simd
-  for (int i = piece.begin; i < piece.end; i++) s.parameters[i] -= s.rate_factor * adam.rates[i] * direction[i];
+  for (int i = piece.begin; i < piece.end; i++)
+    s.parameters[i] -= s.rate_factor * adam.rates[i] * direction[i];
 }
 
 static void for_each_piece(step *s, hmp_threads *threads, hmp_job *job) {
@@ -127,7 +131,8 @@ float hmp_adam_step(hmp_adam *adam, float *parameters, hmp_threads *threads) {
   const hmp_adam_settings *settings = &adam->settings;
   const float steps = (float)++adam->steps;
   s.clip = norm > settings->max_norm ? settings->max_norm / norm : 1;
-  s.rate_factor = 1 / ((1 - powf(settings->beta1, steps)) * sqrtf(1 + steps / settings->decay_steps));
+  s.rate_factor =
+      1 / ((1 - powf(settings->beta1, steps)) * sqrtf(1 + steps / settings->decay_steps));
   s.square_correction = 1 / (1 - powf(settings->beta2, steps));
   for_each_piece(&s, threads, step_piece);
   return norm;

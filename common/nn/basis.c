@@ -40,9 +40,16 @@ hmp_basis *hmp_basis_new(int rows, int columns) {
   return basis;
 }
 
-static void free_side(const side *s) { free(s->covariance); free(s->axes); free(s->transposed); }
+static void free_side(const side *s) {
+  free(s->covariance);
+  free(s->axes);
+  free(s->transposed);
+}
 
-void hmp_basis_free(hmp_basis *basis) { if (!basis) return; free_side(&basis->left); free_side(&basis->right);
+void hmp_basis_free(hmp_basis *basis) {
+  if (!basis) return;
+  free_side(&basis->left);
+  free_side(&basis->right);
   free(basis->scratch);
   free(basis);
 }
@@ -53,8 +60,9 @@ static hmp_product plain(int rows, int columns, int depth) {
 
 // covariance += M' M, for M[count][size].
 static void add_covariance(const side *s, const float *matrix, int count) {
-  hmp_matmul(s->covariance, matrix, matrix,
-             (hmp_product){s->size, s->size, count, s->size, .a_transposed = true, .accumulate = true});
+  hmp_matmul(
+      s->covariance, matrix, matrix,
+      (hmp_product){s->size, s->size, count, s->size, .a_transposed = true, .accumulate = true});
 }
 
 void hmp_basis_observe(hmp_basis *basis, const float *gradient) {

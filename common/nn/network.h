@@ -18,8 +18,8 @@ typedef struct {
   hmp_layer_shape shape;
   int parent;
   int inputs;
-  int row;        // of its output in a workspace
-  int saved_row;  // of what its layer norm saves
+  int row;              // of its output in a workspace
+  int saved_row;        // of what its layer norm saves
   int weights, biases;  // offsets into the weights and into the biases
 } hmp_layer;
 
@@ -50,7 +50,8 @@ static inline int hmp_network_size(const hmp_network *network) {
 void hmp_network_randomize(const hmp_network *network, float *parameters, hmp_random *random);
 
 // Sets the entries of `per_parameter` that belong to a layer.
-void hmp_network_fill_layer(const hmp_network *network, float *per_parameter, int layer, float value);
+void hmp_network_fill_layer(const hmp_network *network, float *per_parameter, int layer,
+                            float value);
 
 // One thread's activations for a tile.
 typedef struct {

@@ -8,9 +8,11 @@ HMP_KERNEL bool hmp_all_finite(const float *values, size_t count) {
 }
 
 HMP_KERNEL void hmp_block_from_tile(hmp_row *block, const float *tile, int rows, int lanes) {
-  for (int row = 0; row < rows; row++, tile += lanes) HMP_EACH_LANE (i) block[row][i] = tile[i];
+  for (int row = 0; row < rows; row++, tile += lanes)
+    HMP_EACH_LANE (i) block[row][i] = tile[i];
 }
 
 HMP_KERNEL void hmp_block_to_tile(float *tile, const hmp_row *block, int rows, int lanes) {
-  for (int row = 0; row < rows; row++, tile += lanes) HMP_EACH_LANE (i) tile[i] = block[row][i];
+  for (int row = 0; row < rows; row++, tile += lanes)
+    HMP_EACH_LANE (i) tile[i] = block[row][i];
 }

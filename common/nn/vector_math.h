@@ -25,7 +25,7 @@ typedef float hmp_row[HMP_LANES];
 // The mask tells the compiler that there is no remainder to handle.
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here.
 #define HMP_EACH_OF(i, lanes) _Pragma("omp simd") for (int i = 0; i < ((lanes) & -HMP_LANES); i++)
-#define HMP_EACH_LANE(i) HMP_EACH_OF(i, HMP_LANES)
+#define HMP_EACH_LANE(i) HMP_EACH_OF (i, HMP_LANES)
 
 #define HMP_LN2 0.69314718F
 
@@ -61,7 +61,8 @@ HMP_INLINE float hmp_exp_plus(float x, float offset) {
   const float rounded = x * 1.44269504F + rounder;
   const float n = rounded - rounder;
   const float r = (x - n * 0.693359375F) + n * 2.12194440e-4F;
-  const float series = 0.5F + r * (0.16666577F + r * (0.04166655F + r * (0.00836317F + r * 0.00139262F)));
+  const float series =
+      0.5F + r * (0.16666577F + r * (0.04166655F + r * (0.00836317F + r * 0.00139262F)));
   const float power = hmp_float_of(hmp_bits_of(rounded) << 23);
   return (power + offset) + power * (r + r * r * series);
 }
@@ -107,9 +108,21 @@ HMP_INLINE float hmp_normal_quantile(float u) {
   const float c = w - 2.5F;
   const float t = sqrtf(hmp_max(w, 5)) - 3;
   const float centre =
-      1.50140941F + c * (0.246640727F + c * (-4.17768164e-3F + c * (-1.25372503e-3F + c * (2.1858087e-4F + c * (-4.39150654e-6F + c * (-3.5233877e-6F + c * (3.43273939e-7F + c * 2.81022636e-8F)))))));
+      1.50140941F +
+      c * (0.246640727F +
+           c * (-4.17768164e-3F +
+                c * (-1.25372503e-3F +
+                     c * (2.1858087e-4F + c * (-4.39150654e-6F +
+                                               c * (-3.5233877e-6F +
+                                                    c * (3.43273939e-7F + c * 2.81022636e-8F)))))));
   const float tail =
-      2.83297682F + t * (1.00167406F + t * (9.43887047e-3F + t * (-7.6224613e-3F + t * (5.73950773e-3F + t * (-3.67342844e-3F + t * (1.34934322e-3F + t * (1.00950558e-4F + t * -2.00214257e-4F)))))));
+      2.83297682F +
+      t * (1.00167406F + t * (9.43887047e-3F +
+                              t * (-7.6224613e-3F +
+                                   t * (5.73950773e-3F +
+                                        t * (-3.67342844e-3F +
+                                             t * (1.34934322e-3F +
+                                                  t * (1.00950558e-4F + t * -2.00214257e-4F)))))));
   return 1.41421356F * (2 * u - 1) * (w < 5 ? centre : tail);
 }
 
@@ -127,7 +140,8 @@ HMP_INLINE void hmp_softmax(hmp_row *probabilities, hmp_row log_total, const hmp
   hmp_row largest;
   hmp_row total = {};
   HMP_EACH_LANE (i) largest[i] = -INFINITY;
-  for (int k = 0; k < count; k++) HMP_EACH_LANE (i) largest[i] = hmp_max(largest[i], logits[k][i]);
+  for (int k = 0; k < count; k++)
+    HMP_EACH_LANE (i) largest[i] = hmp_max(largest[i], logits[k][i]);
   for (int k = 0; k < count; k++) {
     HMP_EACH_LANE (i) {
       probabilities[k][i] = hmp_exp(logits[k][i] - largest[i]);
@@ -138,7 +152,8 @@ HMP_INLINE void hmp_softmax(hmp_row *probabilities, hmp_row log_total, const hmp
     log_total[i] = largest[i] + hmp_log_of(total[i]);
     total[i] = 1 / total[i];
   }
-  for (int k = 0; k < count; k++) HMP_EACH_LANE (i) probabilities[k][i] *= total[i];
+  for (int k = 0; k < count; k++)
+    HMP_EACH_LANE (i) probabilities[k][i] *= total[i];
 }
 
 // One outcome's term of KL(p || q), plus q - p. The additions cancel over all outcomes, and they

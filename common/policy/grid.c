@@ -12,7 +12,8 @@ HMP_INLINE void fill(histogram *h, const hmp_component *c, hmp_parameters p, int
   hmp_row log_total;
   c->distribution->bin_logits(h->log_p, c, p, dimension);
   hmp_softmax(h->p, log_total, h->log_p, c->bins);
-  for (int k = 0; k < c->bins; k++) HMP_EACH_LANE (i) h->log_p[k][i] -= log_total[i];
+  for (int k = 0; k < c->bins; k++)
+    HMP_EACH_LANE (i) h->log_p[k][i] -= log_total[i];
 }
 
 // In grid spacings from the point at -1.
@@ -30,7 +31,8 @@ HMP_KERNEL void hmp_grid_sample(hmp_row *actions, const hmp_component *c, hmp_pa
   for (int d = 0; d < c->dimensions; d++) {
     histogram h;
     fill(&h, c, p, d);
-    for (int k = 1; k < c->bins; k++) HMP_EACH_LANE (i) h.p[k][i] += h.p[k - 1][i];
+    for (int k = 1; k < c->bins; k++)
+      HMP_EACH_LANE (i) h.p[k][i] += h.p[k - 1][i];
     for (int n = 0, at = d; n < count; n++, at += c->dimensions) {
       hmp_row bin = {};
       for (int k = 0; k < c->bins - 1; k++)
@@ -90,12 +92,14 @@ HMP_KERNEL void hmp_grid_log_density_gradient(hmp_row *gradient, const hmp_compo
                                               const hmp_row *weights, int count) {
   const float last_bin = (float)(c->bins - 1);
   hmp_row total = {};
-  for (int n = 0; n < count; n++) HMP_EACH_LANE (i) total[i] += weights[n][i];
+  for (int n = 0; n < count; n++)
+    HMP_EACH_LANE (i) total[i] += weights[n][i];
   for (int d = 0; d < c->dimensions; d++) {
     histogram h;
     fill(&h, c, p, d);
     hmp_row *by_logit = h.p;
-    for (int k = 0; k < c->bins; k++) HMP_EACH_LANE (i) by_logit[k][i] *= -total[i];
+    for (int k = 0; k < c->bins; k++)
+      HMP_EACH_LANE (i) by_logit[k][i] *= -total[i];
     for (int n = 0, at = d; n < count; n++, at += c->dimensions) {
       hmp_row bin;
       hmp_row weight;
@@ -138,7 +142,8 @@ HMP_KERNEL void hmp_grid_entropy(hmp_row out, hmp_row *gradient, const hmp_compo
     histogram h;
     fill(&h, c, p, d);
     hmp_row entropy = {};
-    for (int k = 0; k < c->bins; k++) HMP_EACH_LANE (i) entropy[i] -= h.p[k][i] * h.log_p[k][i];
+    for (int k = 0; k < c->bins; k++)
+      HMP_EACH_LANE (i) entropy[i] -= h.p[k][i] * h.log_p[k][i];
     HMP_EACH_LANE (i) out[i] += entropy[i];
     hmp_row *by_logit = h.p;
     for (int k = 0; k < c->bins; k++)

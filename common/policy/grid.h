@@ -17,7 +17,7 @@ typeof(*hmp_gaussian.log_density_gradient) hmp_grid_log_density_gradient;
 typeof(*hmp_gaussian.kl) hmp_grid_kl;
 typeof(*hmp_gaussian.entropy) hmp_grid_entropy;
 
-#define HMP_GRID_FUNCTIONS                                                                    \
+#define HMP_GRID_FUNCTIONS                                                                   \
   .sample = hmp_grid_sample, .greedy = hmp_grid_greedy, .log_density = hmp_grid_log_density, \
   .log_density_gradient = hmp_grid_log_density_gradient, .kl = hmp_grid_kl,                  \
   .entropy = hmp_grid_entropy

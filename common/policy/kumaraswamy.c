@@ -65,7 +65,8 @@ HMP_KERNEL static void sample(hmp_row *actions, const hmp_component *c, hmp_para
   for (int n = 0, at = 0; n < count; n++)
     for (int d = 0; d < c->dimensions; d++, at++)
       HMP_EACH_LANE (i)
-        actions[at][i] = 2 * hmp_exp(log_quantile(p.first[d][i], p.second[d][i], actions[at][i])) - 1;
+        actions[at][i] =
+            2 * hmp_exp(log_quantile(p.first[d][i], p.second[d][i], actions[at][i])) - 1;
 }
 
 // The median.
@@ -93,7 +94,8 @@ HMP_KERNEL static void log_density(hmp_row *out, const hmp_component *c, hmp_par
       HMP_EACH_LANE (i) {
         const float action = actions[at][i];
         const float inside = log_factor[i] + interior(a[i], b[i], log_variate(action)).value;
-        const float sum = hmp_max(out[n][i] + by_region(action, low[i], inside, high[i]), HMP_IMPOSSIBLE);
+        const float sum =
+            hmp_max(out[n][i] + by_region(action, low[i], inside, high[i]), HMP_IMPOSSIBLE);
         out[n][i] = fabsf(action) <= 1 - EDGE ? sum : HMP_IMPOSSIBLE;
       }
     }
@@ -121,7 +123,8 @@ HMP_INLINE void add_gradient(hmp_row *gradient, const hmp_component *c, hmp_para
     for (int n = 0, at = d; n < count; n++, at += c->dimensions) {
       HMP_EACH_LANE (i) {
         const float action = actions[at][i];
-        const float inside = of_factor[i] + derivative(interior(a[i], b[i], log_variate(action)), which);
+        const float inside =
+            of_factor[i] + derivative(interior(a[i], b[i], log_variate(action)), which);
         sum[i] += weights[n][i] * by_region(action, low[i], inside, high[i]);
       }
     }
@@ -151,7 +154,8 @@ HMP_KERNEL static void kl(hmp_row out[2], hmp_row *gradient, const hmp_component
                           hmp_parameters target, hmp_parameters online, const hmp_row scales[2]) {
   enum { QUANTILES = 8 };
   float log_survival[QUANTILES];
-  for (int k = 0; k < QUANTILES; k++) log_survival[k] = hmp_log_of(1 - ((float)k + 0.5F) / QUANTILES);
+  for (int k = 0; k < QUANTILES; k++)
+    log_survival[k] = hmp_log_of(1 - ((float)k + 0.5F) / QUANTILES);
   hmp_row *b_gradient = gradient + c->dimensions;
   for (int d = 0; d < c->dimensions; d++) {
     const float *a0 = target.first[d];
@@ -196,8 +200,8 @@ HMP_KERNEL static void entropy(hmp_row out, hmp_row *gradient, const hmp_compone
       const float r1 = 1 / (b + 1);
       const float r2 = 1 / (b + 2);
       const float r = 1 / (b + 3);
-      const float harmonic =
-          euler_gamma - hmp_log_of(r) - r * (0.5F + r * (1.0F / 12 - r * r * (1.0F / 120))) - r1 - r2;
+      const float harmonic = euler_gamma - hmp_log_of(r) -
+                             r * (0.5F + r * (1.0F / 12 - r * r * (1.0F / 120))) - r1 - r2;
       const float harmonic_slope =
           r * (1 + r * (0.5F + r * (1.0F / 6 - r * r * (1.0F / 30)))) + r1 * r1 + r2 * r2;
       out[i] += 1 - 1 / b + (1 - over_a) * harmonic + hmp_log_of(2 * over_a / b);

@@ -1,6 +1,5 @@
 #include "common/policy/mixture.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 const hmp_distribution *const hmp_distributions[] = {&hmp_gaussian, &hmp_kumaraswamy,
@@ -31,7 +30,8 @@ HMP_INLINE void link_rows(hmp_row *out, const hmp_row *x, int rows, hmp_link lin
       HMP_EACH_LANE (i) out[row][i] = hmp_tanh(x[row][i]);
     else if (link.kind == HMP_LINK_POSITIVE)
       HMP_EACH_LANE (i)
-        out[row][i] = init * link.floor + scale * (hmp_softplus(x[row][i]) * (1 / HMP_LN2) + 0.001F);
+        out[row][i] =
+            init * link.floor + scale * (hmp_softplus(x[row][i]) * (1 / HMP_LN2) + 0.001F);
     else
       HMP_EACH_LANE (i) out[row][i] = x[row][i];
   }
@@ -78,7 +78,8 @@ HMP_KERNEL void hmp_mixture_link_backward(const hmp_mixture *mixture, hmp_row *g
       total[i] += gradient[m][i];
     }
   }
-  for (int m = 0; m < mixture->count; m++) HMP_EACH_LANE (i) gradient[m][i] -= p[m][i] * total[i];
+  for (int m = 0; m < mixture->count; m++)
+    HMP_EACH_LANE (i) gradient[m][i] -= p[m][i] * total[i];
 
   for (int m = 0; m < mixture->count; m++) {
     const hmp_component *c = &mixture->components[m];
@@ -144,6 +145,25 @@ HMP_KERNEL void hmp_mixture_sample(const hmp_mixture *mixture, hmp_row *actions,
   }
 }
 
+HMP_KERNEL void hmp_mixture_spread(const hmp_mixture *mixture, hmp_row *spread, hmp_row *scratch,
+                                   const hmp_row *actions, int count, hmp_random *random) {
+  const int rows = count * mixture->dimensions;
+  const hmp_row *chosen = scratch + 2L * rows;
+  hmp_random_fill(random, (float *)spread, rows * HMP_LANES);
+  for (int n = 0, at = 0; n < count; n++) {
+    hmp_row width = {};
+    for (int m = 0; m < mixture->count; m++) {
+      const hmp_component *c = &mixture->components[m];
+      if (!c->distribution->bin_logits || !c->normalize_bins) continue;
+      const float of_bin =
+          0.999F * 4 * c->tolerance / (float)(c->bins - 1);  // rounding stays inside
+      HMP_EACH_LANE (i) width[i] = chosen[n][i] == (float)m ? of_bin : width[i];
+    }
+    for (int d = 0; d < mixture->dimensions; d++, at++)
+      HMP_EACH_LANE (i) spread[at][i] = actions[at][i] + width[i] * (spread[at][i] - 0.5F);
+  }
+}
+
 HMP_KERNEL void hmp_mixture_greedy(const hmp_mixture *mixture, hmp_row *action, hmp_row *scratch,
                                    const hmp_row *parameters) {
   hmp_row chosen = {};
@@ -162,8 +182,8 @@ HMP_KERNEL void hmp_mixture_greedy(const hmp_mixture *mixture, hmp_row *action, 
   }
 }
 
-void hmp_component_log_densities(const hmp_mixture *mixture, hmp_row *out, const hmp_row *parameters,
-                                 const hmp_row *actions, int count) {
+void hmp_component_log_densities(const hmp_mixture *mixture, hmp_row *out,
+                                 const hmp_row *parameters, const hmp_row *actions, int count) {
   for (int m = 0; m < mixture->count; m++, out += count) {
     const hmp_component *c = &mixture->components[m];
     c->distribution->log_density(out, c, hmp_parameters_of(c, parameters), actions, count);
@@ -174,6 +194,7 @@ HMP_KERNEL void hmp_mixture_log_density(const hmp_mixture *mixture, hmp_row out,
                                         const hmp_row *parameters, const hmp_row *action) {
   hmp_row joint[HMP_MAX_COMPONENTS];
   hmp_component_log_densities(mixture, joint, parameters, action, 1);
-  for (int m = 0; m < mixture->count; m++) HMP_EACH_LANE (i) joint[m][i] += parameters[m][i];
+  for (int m = 0; m < mixture->count; m++)
+    HMP_EACH_LANE (i) joint[m][i] += parameters[m][i];
   hmp_softmax(joint, out, joint, mixture->count);
 }

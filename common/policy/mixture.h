@@ -41,13 +41,19 @@ static inline int hmp_mixture_scratch_rows(const hmp_mixture *mixture, int count
 void hmp_mixture_sample(const hmp_mixture *mixture, hmp_row *actions, hmp_row *scratch,
                         const hmp_row *parameters, int count, hmp_random *random);
 
+// Right after sampling, with the same scratch: moves each grid point to a uniform place in its bin.
+// Those are draws from the very density that scores them, so that under a constant Q no component
+// gains on another. The points themselves are not, where a bin overlaps Kumaraswamy's edge.
+void hmp_mixture_spread(const hmp_mixture *mixture, hmp_row *spread, hmp_row *scratch,
+                        const hmp_row *actions, int count, hmp_random *random);
+
 // The greedy action of the likeliest component.
 void hmp_mixture_greedy(const hmp_mixture *mixture, hmp_row *action, hmp_row *scratch,
                         const hmp_row *parameters);
 
 // log L_m of each action: out[M][N].
-void hmp_component_log_densities(const hmp_mixture *mixture, hmp_row *out, const hmp_row *parameters,
-                                 const hmp_row *actions, int count);
+void hmp_component_log_densities(const hmp_mixture *mixture, hmp_row *out,
+                                 const hmp_row *parameters, const hmp_row *actions, int count);
 
 // log pi of one action.
 void hmp_mixture_log_density(const hmp_mixture *mixture, hmp_row out, const hmp_row *parameters,

@@ -9,8 +9,9 @@ static hmp_layer_shape branch_layer(const hmp_policy *policy, int branch, int de
   const hmp_architecture *a = &policy->architecture;
   const hmp_widths *hidden = branch ? &a->heads[branch - 1].layers : &a->selector;
   if (depth < hidden->count)
-    return (hmp_layer_shape){.width = hidden->widths[depth],
-                             .activation = branch ? a->heads[branch - 1].activation : a->activation};
+    return (hmp_layer_shape){
+        .width = hidden->widths[depth],
+        .activation = branch ? a->heads[branch - 1].activation : a->activation};
   const int *rows = branch ? policy->mixture.components[branch - 1].rows : NULL;
   return (hmp_layer_shape){.width = rows ? rows[0] + rows[1] : a->head_count,
                            .activation = HMP_LINEAR};
@@ -78,7 +79,8 @@ HMP_KERNEL void hmp_policy_normalize(const hmp_policy *policy, float *observatio
     const float mean = normalizer[s];
     const float scale = normalizer[size + s];
     HMP_EACH_OF (i, lanes)
-      observations[i] = hmp_clip((observations[i] - mean) * scale, -OBSERVATION_CLIP, OBSERVATION_CLIP);
+      observations[i] =
+          hmp_clip((observations[i] - mean) * scale, -OBSERVATION_CLIP, OBSERVATION_CLIP);
   }
 }
 

@@ -81,7 +81,8 @@ static bool read_widths(hmp_widths *out, const uint32_t *widths, size_t count, h
 }
 
 static bool read_activation(hmp_activation *out, const char *name, hmp_error *error) {
-  const int index = hmp_name_find(name, "activation", hmp_name_in_array, hmp_activation_names, error);
+  const int index =
+      hmp_name_find(name, "activation", hmp_name_in_array, hmp_activation_names, error);
   if (index >= 0) *out = index;
   return index >= 0;
 }

@@ -10,7 +10,8 @@
 // The settings and sizes of a named shape.
 bool hmp_bench_shape(hmp_config *config, hmp_sizes *sizes, const char *name, hmp_error *error);
 
-json_t *hmp_bench_learner(const hmp_config *config, hmp_sizes sizes, double seconds, hmp_error *error);
+json_t *hmp_bench_learner(const hmp_config *config, hmp_sizes sizes, double seconds,
+                          hmp_error *error);
 json_t *hmp_bench_actor(const Hmp__TaskBundle *task, double seconds, hmp_error *error);
 json_t *hmp_bench_replay(const Hmp__TaskBundle *task, double seconds, hmp_error *error);
 

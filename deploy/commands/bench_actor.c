@@ -55,8 +55,9 @@ static json_t *race(hmp_actor *actor, hmp_actor *twin, hmp_sizes sizes, double s
     elapsed += middle - start;
   }
   free(encoded);
-  return json_pack("{sf sf sf}", "steps_per_s", steps / elapsed, "raw_steps_per_s", raw_steps / raw_elapsed,
-                   "share_of_raw", steps / elapsed / (raw_steps / raw_elapsed));
+  return json_pack("{sf sf sf}", "steps_per_s", steps / elapsed, "raw_steps_per_s",
+                   raw_steps / raw_elapsed, "share_of_raw",
+                   steps / elapsed / (raw_steps / raw_elapsed));
 }
 
 json_t *hmp_bench_actor(const Hmp__TaskBundle *task, double seconds, hmp_error *error) {

@@ -14,7 +14,10 @@ static const struct {
   hmp_sizes sizes;
   const char *settings;
 } SHAPES[] = {
-    {"small", {24, 6}, "{batch_size: 130, action_samples: 8, torso: 128, head: 64, selector: 64, critic: [128, 128]}"},
+    {"small",
+     {24, 6},
+     "{batch_size: 130, action_samples: 8, torso: 128, head: 64, selector: 64, critic: [128, "
+     "128]}"},
     {"paper", {24, 6}, "{batch_size: 260}"},
     {"humanoid", {67, 21}, "{batch_size: 260, critic: [512, 512, 256]}"},
     {},
@@ -66,12 +69,14 @@ json_t *hmp_bench_learner(const hmp_config *config, hmp_sizes sizes, double seco
   const int threads = hmp_config_threads(config);
   json_t *result =
       !ok ? NULL
-          : json_pack("{sf sf sf sf si sf ss ss}", "ms_per_update", 1e3 * elapsed / updates,
-                      "gflops", 1e-9 * (hmp_learner_flops(learner) - flops_before) / elapsed,
-                      "label_ms", 1e3 * (metrics[HMP_METRIC_label_s] - before.values[HMP_METRIC_label_s]) / updates,
-                      "fit_ms", 1e3 * (metrics[HMP_METRIC_fit_s] - before.values[HMP_METRIC_fit_s]) / updates,
-                      "threads", threads, "sgemm_gflops", threads * hmp_sgemm_gflops(),
-                      "openblas_kernel", hmp_openblas_kernel(), "libxsmm_kernel", hmp_matmul_kernel());
+          : json_pack(
+                "{sf sf sf sf si sf ss ss}", "ms_per_update", 1e3 * elapsed / updates, "gflops",
+                1e-9 * (hmp_learner_flops(learner) - flops_before) / elapsed, "label_ms",
+                1e3 * (metrics[HMP_METRIC_label_s] - before.values[HMP_METRIC_label_s]) / updates,
+                "fit_ms",
+                1e3 * (metrics[HMP_METRIC_fit_s] - before.values[HMP_METRIC_fit_s]) / updates,
+                "threads", threads, "sgemm_gflops", threads * hmp_sgemm_gflops(), "openblas_kernel",
+                hmp_openblas_kernel(), "libxsmm_kernel", hmp_matmul_kernel());
   hmp_learner_free(learner);
   free(noise.lengths);
   free(noise.records);

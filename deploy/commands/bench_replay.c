@@ -12,7 +12,8 @@
 enum { ACTORS = 8, PATIENCE_SECONDS = 10 };
 
 // The limiter lets `inserts` in before the first sample, and then all but never holds samples back.
-[[noreturn]] static void run_server(const char *sockets, const Hmp__TaskBundle *task, int64_t inserts) {
+[[noreturn]] static void run_server(const char *sockets, const Hmp__TaskBundle *task,
+                                    int64_t inserts) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   hmp_membership run = {.task = task};
   hmp_config_init(&run.config);
@@ -25,7 +26,8 @@ enum { ACTORS = 8, PATIENCE_SECONDS = 10 };
 }
 
 static const Hmp__Envelope *await(hmp_node *node, hmp_socket *replay, hmp_error *error) {
-  for (const double start = hmp_now(); hmp_now() - start < PATIENCE_SECONDS; hmp_node_wait(node, 1)) {
+  for (const double start = hmp_now(); hmp_now() - start < PATIENCE_SECONDS;
+       hmp_node_wait(node, 1)) {
     const Hmp__Envelope *message = hmp_receive(replay, NULL);
     if (message) return message;
   }
@@ -59,7 +61,8 @@ static double sample(hmp_node *node, hmp_socket *replay, double seconds, hmp_err
   const double start = hmp_now();
   int64_t sampled = 0;
   for (int ahead = 0; hmp_now() - start < seconds;) {
-    for (; ahead < 2; ahead++) hmp_send(replay, NULL, HMP_ENVELOPE(SAMPLE_REQUEST, sample_request, &request));
+    for (; ahead < 2; ahead++)
+      hmp_send(replay, NULL, HMP_ENVELOPE(SAMPLE_REQUEST, sample_request, &request));
     const Hmp__Envelope *answer = await(node, replay, error);
     if (!answer) return 0;
     if (!HMP_BODY(SAMPLES, samples, answer) || !answer->samples->sequences) continue;
@@ -75,14 +78,16 @@ static json_t *measure(const char *sockets, const Hmp__Transitions *message, int
   hmp_socket *replay = hmp_node_connect(node, HMP_CHANNEL_REPLAY, error);
   const double start = hmp_now();
   const bool inserted = replay && insert(node, replay, *message, messages, error);
-  const double inserts = (double)(messages * count_transitions(message->runs)) / (hmp_now() - start);
+  const double inserts =
+      (double)(messages * count_transitions(message->runs)) / (hmp_now() - start);
   // One more message takes the limiter past its start, and earns no credit.
   Hmp__Transitions last = *message;
   last.actor = ACTORS;
   if (inserted) hmp_send(replay, NULL, HMP_ENVELOPE(TRANSITIONS, transitions, &last));
   const double samples = inserted ? sample(node, replay, seconds / 2, error) : 0;
   hmp_node_free(node);
-  return samples > 0 ? json_pack("{sf sf}", "inserts_per_s", inserts, "samples_per_s", samples) : NULL;
+  return samples > 0 ? json_pack("{sf sf}", "inserts_per_s", inserts, "samples_per_s", samples)
+                     : NULL;
 }
 
 json_t *hmp_bench_replay(const Hmp__TaskBundle *task, double seconds, hmp_error *error) {

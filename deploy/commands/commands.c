@@ -32,10 +32,12 @@ static error_t take_argument(int key, char *value, struct argp_state *state) {
 }
 
 hmp_words hmp_parse_arguments(const hmp_syntax *syntax, int argc, char **argv) {
-  struct argp_option options[HMP_LENGTH(syntax->flags) + 2] = {{.key = 'h', .flags = OPTION_HIDDEN}};
+  struct argp_option options[HMP_LENGTH(syntax->flags) + 2] = {
+      {.key = 'h', .flags = OPTION_HIDDEN}};
   for (int i = 0; i < HMP_LENGTH(syntax->flags) && syntax->flags[i].name; i++) {
     const hmp_flag *flag = &syntax->flags[i];
-    options[i + 1] = (struct argp_option){flag->name, FIRST_KEY + i, flag->value_name, .doc = flag->help};
+    options[i + 1] =
+        (struct argp_option){flag->name, FIRST_KEY + i, flag->value_name, .doc = flag->help};
   }
   const struct argp parser = {options, take_argument, syntax->usage, .doc = syntax->help};
   parsing p = {.syntax = syntax};
@@ -47,7 +49,8 @@ bool hmp_flag_number(int64_t *number, const char *flag, const char *text, double
                      hmp_error *error) {
   double value = 0;
   if (!text) return true;
-  if (!hmp_parse_number(&value, text, low, high, true, error)) return HMP_FAIL_IN(error, "--%s", flag);
+  if (!hmp_parse_number(&value, text, low, high, true, error))
+    return HMP_FAIL_IN(error, "--%s", flag);
   *number = (int64_t)value;
   return true;
 }
@@ -62,7 +65,8 @@ static void print_scalar(const json_t *value) {
     printf(" %s", json_string_value(value));
   else if (json_is_number(value))
     printf(" %.*g", json_is_integer(value) || json_number_value(value) >= 1e4 ? 15 : 4,
-           json_number_value(value) >= 1e4 ? round(json_number_value(value)) : json_number_value(value));
+           json_number_value(value) >= 1e4 ? round(json_number_value(value))
+                                           : json_number_value(value));
   else
     printf(" -");
 }
@@ -87,7 +91,8 @@ void hmp_print_result(json_t *result, bool as_json) {
     fputs(text, stdout);
     free(text);
   } else {
-    for (void *entry = json_object_iter(result); entry; entry = json_object_iter_next(result, entry))
+    for (void *entry = json_object_iter(result); entry;
+         entry = json_object_iter_next(result, entry))
       print_entry(json_object_iter_key(entry), json_object_iter_value(entry));
   }
   json_decref(result);

@@ -8,8 +8,8 @@
 int hmp_command_stats(int argc, char **argv) {
   const char *as_json = NULL;
   const hmp_syntax syntax = {
-      "RUN", "Shows a live run's metrics, from its stats socket, or the last ones of an ended run.", 1, 1,
-      .flags = {{"json", NULL, "print one line of JSON", &as_json}}};
+      "RUN", "Shows a live run's metrics, from its stats socket, or the last ones of an ended run.",
+      1, 1, .flags = {{"json", NULL, "print one line of JSON", &as_json}}};
   const char *folder = hmp_parse_arguments(&syntax, argc, argv).words[0];
   hmp_error error;
   char *config = hmp_format("%s/" HMP_CONFIG_FILE, folder);

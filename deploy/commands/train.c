@@ -28,16 +28,20 @@ typedef struct {
 static request parse_request(int argc, char **argv) {
   char *help = NULL;
   FILE *text = open_memstream(&help, &(size_t){});
-  fputs("Trains a policy on TASK, which `hmp tasks` lists. Settings apply in this order: the preset, "
-        "the file, then each KEY=VALUE.\vKeys, with the defaults of `fast`:\n", text);
+  fputs(
+      "Trains a policy on TASK, which `hmp tasks` lists. Settings apply in this order: the preset, "
+      "the file, then each KEY=VALUE.\vKeys, with the defaults of `fast`:\n",
+      text);
   hmp_config_describe(text, false);
   fclose(text);
   request r = {.preset = "fast"};
   const hmp_syntax syntax = {
       "TASK [KEY=VALUE...]", help, 0, INT_MAX,
-      .flags = {{"preset", "NAME", "fast (least time; the default), efficient (fewest steps) or paper", &r.preset},
-                {"config", "FILE", "settings in YAML, such as a run's config.yaml", &r.config_file},
-                {"out", "RUN", "the run's folder, new or empty (default: runs/TASK-DATE-TIME)", &r.out}}};
+      .flags = {
+          {"preset", "NAME", "fast (least time; the default), efficient (fewest steps) or paper",
+           &r.preset},
+          {"config", "FILE", "settings in YAML, such as a run's config.yaml", &r.config_file},
+          {"out", "RUN", "the run's folder, new or empty (default: runs/TASK-DATE-TIME)", &r.out}}};
   r.words = hmp_parse_arguments(&syntax, argc, argv);
   free(help);
   return r;
@@ -68,24 +72,28 @@ static bool check_memory(const hmp_config *config, const Hmp__TaskBundle *task, 
   const double learner = hmp_learner_bytes(config, sizes);
   const double replay = hmp_replay_bytes(config, sizes);
   if (learner > available)
-    return HMP_FAIL(error, "the learner needs %.1f GB of memory, and there is %.1f GB; lower batch_size, "
-                    "action_samples or the layers' widths", learner / 1e9, available / 1e9);
+    return HMP_FAIL(error,
+                    "the learner needs %.1f GB of memory, and there is %.1f GB; lower batch_size, "
+                    "action_samples or the layers' widths",
+                    learner / 1e9, available / 1e9);
   if (replay + learner > available)
-    return HMP_FAIL(error, "a replay_size of %ld needs %.1f GB of memory for %s, and there is %.1f GB",
+    return HMP_FAIL(error,
+                    "a replay_size of %ld needs %.1f GB of memory for %s, and there is %.1f GB",
                     config->replay_size, replay / 1e9, task->name, (available - learner) / 1e9);
   const hmp_architecture architecture = hmp_config_architecture(config);
   hmp_policy policy;
   hmp_policy_init(&policy, &architecture, sizes);
   if (sizeof(float) * policy.weight_count > HMP_MESSAGE_LIMIT / 2)
-    return HMP_FAIL(error, "the policy has %d weights, and at most %zu can be broadcast", policy.weight_count,
-                    HMP_MESSAGE_LIMIT / 2 / sizeof(float));
+    return HMP_FAIL(error, "the policy has %d weights, and at most %zu can be broadcast",
+                    policy.weight_count, HMP_MESSAGE_LIMIT / 2 / sizeof(float));
   return hmp_replay_check(config, error);
 }
 
 // runs/TASK-DATE-TIME, with a number after it if other runs start in the same second.
 static char *claim_default_folder(const char *task, hmp_error *error) {
   char stamp[32];
-  strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&(time_t){time(NULL)}, &(struct tm){}));
+  strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S",
+           localtime_r(&(time_t){time(NULL)}, &(struct tm){}));
   for (int number = 1;; number++) {
     char *folder = number == 1 ? hmp_format("runs/%s-%s", task, stamp)
                                : hmp_format("runs/%s-%s-%d", task, stamp, number);
@@ -148,9 +156,10 @@ int hmp_command_train(int argc, char **argv) {
   Hmp__TaskBundle *task = hmp_task_compile(config.task, &error);
   if (!task) return hmp_exit_with(HMP_EXIT_FAILED, &error);
   char *folder = check_memory(&config, task, &error) ? claim_folder(&r, config.task, &error) : NULL;
-  const int status = !folder                                 ? hmp_exit_with(HMP_EXIT_BAD_INPUT, &error)
-                     : !train(&config, task, folder, &error) ? hmp_exit_with(HMP_EXIT_FAILED, &error)
-                                                             : HMP_EXIT_DONE;
+  const int status = !folder ? hmp_exit_with(HMP_EXIT_BAD_INPUT, &error)
+                     : !train(&config, task, folder, &error)
+                         ? hmp_exit_with(HMP_EXIT_FAILED, &error)
+                         : HMP_EXIT_DONE;
   free(folder);
   hmp_task_free(task);
   return status;

@@ -19,5 +19,6 @@ static const char *const TEXTS[] = {"", EFFICIENT, PAPER};
 bool hmp_preset_load(hmp_config *config, const char *name, hmp_error *error) {
   hmp_config_init(config);
   const int index = hmp_name_find(name, "preset", hmp_name_in_array, NAMES, error);
-  return index >= 0 && hmp_config_parse(config, TEXTS[index], strlen(TEXTS[index]), NAMES[index], error);
+  return index >= 0 &&
+         hmp_config_parse(config, TEXTS[index], strlen(TEXTS[index]), NAMES[index], error);
 }

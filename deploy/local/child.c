@@ -28,8 +28,9 @@ static int spawn(hmp_child *child, const hmp_launch *launch, const char *role, i
   uv_exepath(program, &(size_t){sizeof program});
   snprintf(launcher, sizeof launcher, "%d", getpid());
   const bool learner = strcmp(role, "learner") == 0;
-  const char *arguments[] = {program, role, "--sockets", launch->sockets, "--launcher", launcher,
-                             learner ? "--" : NULL, launch->folder, NULL};
+  const char *arguments[] = {program,      role,     "--sockets",           launch->sockets,
+                             "--launcher", launcher, learner ? "--" : NULL, launch->folder,
+                             NULL};
   uv_stdio_container_t streams[] = {{.flags = UV_IGNORE},
                                     {.flags = UV_INHERIT_FD, .data.fd = log},
                                     {.flags = UV_INHERIT_FD, .data.fd = log}};
@@ -73,7 +74,8 @@ void hmp_child_explain(const hmp_child *child, const char *folder, hmp_error *er
   char *path = log_path(child, folder);
   char last_line[512] = "(none)";
   read_last_line(last_line, sizeof last_line, path);
-  char *ending = child->signal ? hmp_format("was killed by signal %d (%s)", child->signal, strsignal(child->signal))
+  char *ending = child->signal ? hmp_format("was killed by signal %d (%s)", child->signal,
+                                            strsignal(child->signal))
                                : hmp_format("exited with status %ld", child->status);
   hmp_error_set(error, "%s (pid %d on %s) %s. Its last message: %s\nIts log is %s", child->name,
                 child->process.pid, hmp_hello("").host, ending, last_line, path);

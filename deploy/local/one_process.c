@@ -28,7 +28,8 @@ static bool make_roles(roles *r, const hmp_launch *launch, hmp_error *error) {
     if (!r->actors[i]) return false;
   }
   r->replay = hmp_replay_new(launch->config, hmp_bundle_sizes(launch->task), error);
-  r->evaluator = r->replay ? hmp_evaluator_new(launch->config, launch->task, error) : NULL;
+  r->evaluator =
+      r->replay ? hmp_evaluator_new(launch->config, launch->task, NULL, NULL, error) : NULL;
   r->run = r->evaluator ? hmp_run_new(launch->config, launch->task, launch->folder, error) : NULL;
   return r->run != NULL;
 }
@@ -47,7 +48,8 @@ static void train_once(roles *r) {
   if (!sample) {
     hmp_actor *actor = r->actors[r->turn];
     r->turn = (r->turn + 1) % r->actor_count;
-    hmp_actor_load(actor, hmp_run_weights(r->run), &(hmp_error){});  // the learner's are always sound
+    hmp_actor_load(actor, hmp_run_weights(r->run),
+                   &(hmp_error){});  // the learner's are always sound
     hmp_replay_insert(r->replay, hmp_actor_collect(actor));
   }
   const Hmp__ReplayStatus status = hmp_replay_status(r->replay);

@@ -24,7 +24,8 @@ static bool start_all(supervisor *s, hmp_error *error) {
   // Each role would start a pool of BLAS threads, only to stop it again.
   setenv("OPENBLAS_NUM_THREADS", "1", false);
   for (int i = 0; i < s->count; i++)
-    if (!hmp_child_start(&s->children[i], s->launch, roles[HMP_MIN(i, FIRST_ACTOR)], i - FIRST_ACTOR, error))
+    if (!hmp_child_start(&s->children[i], s->launch, roles[HMP_MIN(i, FIRST_ACTOR)],
+                         i - FIRST_ACTOR, error))
       return false;
   return true;
 }
@@ -64,7 +65,8 @@ static void end_all(supervisor *s) {
     // Until it has answered, the learner may not be catching signals yet.
     if (!asked && s->learner_answered) hmp_child_signal(learner, SIGTERM);
     asked = s->learner_answered;
-    if (hmp_now() > deadline || hmp_node_signals(node) > signals) hmp_child_signal(learner, SIGKILL);
+    if (hmp_now() > deadline || hmp_node_signals(node) > signals)
+      hmp_child_signal(learner, SIGKILL);
   }
   for (int i = 0; i < s->count; i++) {
     while (s->children[i].running) {

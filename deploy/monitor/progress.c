@@ -50,14 +50,16 @@ static phrase score(double value) {
 void hmp_progress_announce(const hmp_config *config, const char *folder) {
   const int actors = hmp_config_actors(config);
   fprintf(stderr, "Training %s with %s and %d actor%s, into %s\n", config->task,
-          config->policy.name ? config->policy.name : "a custom mixture", actors, actors == 1 ? "" : "s", folder);
+          config->policy.name ? config->policy.name : "a custom mixture", actors,
+          actors == 1 ? "" : "s", folder);
 }
 
 hmp_progress hmp_progress_start(const hmp_config *config) {
   const char *terminal = getenv("TERM");
-  return (hmp_progress){.config = config,
-                        .on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb")),
-                        .next_line = 1};
+  return (hmp_progress){
+      .config = config,
+      .on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb")),
+      .next_line = 1};
 }
 
 // The bar takes the room that the text leaves. The line never wraps, or it could not be redrawn.
@@ -83,8 +85,9 @@ void hmp_progress_show(hmp_progress *progress, const json_t *stats) {
   const double left = fmin(((double)config->steps - steps) / rate, config->max_seconds - seconds);
   char text[256];
   snprintf(text, sizeof text, "%s steps  return %s  %s steps/s  %s updates/s  %s left",
-           short_count(steps).text, score(number(stats, "return_mean")).text, short_count(rate).text,
-           short_count(number(stats, "updates_per_s")).text, clock_time(left).text);
+           short_count(steps).text, score(number(stats, "return_mean")).text,
+           short_count(rate).text, short_count(number(stats, "updates_per_s")).text,
+           clock_time(left).text);
   if (progress->on_terminal) {
     draw(text, fmax(steps / (double)config->steps, seconds / config->max_seconds));
     progress->drawn = true;
@@ -100,7 +103,8 @@ void hmp_progress_end(const hmp_progress *progress) {
 
 // As one word of a shell's command.
 static void print_quoted(const char *text) {
-  const bool plain = !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-")];
+  const bool plain =
+      !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-")];
   if (!plain) fputc('\'', stderr);
   for (; *text; text++) *text == '\'' ? fputs("'\\''", stderr) : fputc(*text, stderr);
   if (!plain) fputc('\'', stderr);
@@ -116,7 +120,8 @@ static void suggest(const char *command, const char *argument) {
 
 void hmp_progress_conclude(const json_t *stats, const char *folder) {
   const double best = number(stats, "best_return");
-  printf("%s: %s%s after %.0f steps in %.1f s (ended by: %s)\n", json_string_value(json_object_get(stats, "task")),
+  printf("%s: %s%s after %.0f steps in %.1f s (ended by: %s)\n",
+         json_string_value(json_object_get(stats, "task")),
          isnan(best) ? "not evaluated yet" : "best return ", isnan(best) ? "" : score(best).text,
          number(stats, "env_steps"), number(stats, "wall_s"),
          json_string_value(json_object_get(stats, "stop_reason")));

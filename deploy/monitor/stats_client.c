@@ -22,7 +22,8 @@ json_t *hmp_stats_of_ended_run(const char *folder, hmp_error *error) {
   char *path = hmp_format("%s/" HMP_STATS_FILE, folder);
   json_error_t cause;
   json_t *stats = json_load_file(path, 0, &cause);
-  if (!stats) hmp_error_set(error, "the run in '%s' is not live, and left no stats: %s", folder, cause.text);
+  if (!stats)
+    hmp_error_set(error, "the run in '%s' is not live, and left no stats: %s", folder, cause.text);
   free(path);
   return stats;
 }
@@ -54,7 +55,8 @@ json_t *hmp_stats_of_run(const char *folder, hmp_error *error) {
   free(link);
   if (stats) return stats;
   if (!hmp_run_folder_is_live(folder)) return hmp_stats_of_ended_run(folder, error);
-  hmp_error_set(error, "the run in '%s' did not answer in %d seconds; is it frozen, or on another machine?",
-                folder, PATIENCE_SECONDS);
+  hmp_error_set(
+      error, "the run in '%s' did not answer in %d seconds; is it frozen, or on another machine?",
+      folder, PATIENCE_SECONDS);
   return NULL;
 }

@@ -17,7 +17,8 @@ static const char *const BAD_INPUT[][2] = {
     {"hmp train walker-walk --nonsense", "--nonsense"},
     {"hmp train walker-walk --config none.yaml", "none.yaml: No such file"},
     {"hmp train walker-walk --config .", "is a folder"},
-    {"printf 'seed: 1\\nsteps: [' >f.yaml; hmp train walker-walk --config f.yaml", "f.yaml:3: broken YAML"},
+    {"printf 'seed: 1\\nsteps: [' >f.yaml; hmp train walker-walk --config f.yaml",
+     "f.yaml:3: broken YAML"},
     {"hmp train walker-walk replay_size=1e12", "GB of memory"},
     {"mkdir old; touch old/notes; hmp train walker-walk --out old", "is in use"},
     {"touch file; hmp train walker-walk --out file", "Not a directory"},
@@ -42,8 +43,11 @@ TEST_EACH(bad_input_exits_2_before_anything_starts, HMP_LENGTH(BAD_INPUT)) {
 }
 
 TEST(every_command_has_help) {
-  for (const char *const *name = (const char *const[]){"train", "eval", "stats", "tasks", "bench", "learner", "actor", NULL}; *name; name++)
-    assert_contains(output_of(hmp_format("hmp %s --help", *name)), hmp_format("Usage: hmp %s", *name));
+  for (const char *const *name = (const char *const[]){"train", "eval", "stats", "tasks", "bench",
+                                                       "learner", "actor", NULL};
+       *name; name++)
+    assert_contains(output_of(hmp_format("hmp %s --help", *name)),
+                    hmp_format("Usage: hmp %s", *name));
   assert_contains(output_of("hmp train --help"), "stop_at_return=none");
 }
 
@@ -53,16 +57,21 @@ TEST(tasks_are_listed_in_an_empty_environment) {
 }
 
 TEST_EACH(live_stats_name_the_bottleneck_and_the_folder_is_guarded, 2) {
-  start(hmp_format("exec hmp train walker-walk steps=unlimited actors=3 replay_start=100 samples_per_insert=%s --out run",
-                   test_case ? "20000" : "0.5"));
+  start(
+      hmp_format("exec hmp train walker-walk steps=unlimited actors=3 replay_start=100 "
+                 "samples_per_insert=%s --out run",
+                 test_case ? "20000" : "0.5"));
   await_metric("updates", 1);
   json_t *stats = await_metric("wall_s", number_of(await_metric("updates", 1), "wall_s") + 2.2);
-  ck_assert_str_eq(json_string_value(json_object_get(stats, "bottleneck")), test_case ? "learner" : "actor");
+  ck_assert_str_eq(json_string_value(json_object_get(stats, "bottleneck")),
+                   test_case ? "learner" : "actor");
   ck_assert(number_of(stats, test_case ? "updates_per_s" : "env_steps_per_s") > 0);
-  ck_assert(number_of(stats, "replay_size") > 0 && number_of(stats, "policy_lag") >= (test_case ? 5 : 0));
+  ck_assert(number_of(stats, "replay_size") > 0 &&
+            number_of(stats, "policy_lag") >= (test_case ? 5 : 0));
   ck_assert_uint_eq(json_array_size(json_object_get(stats, "processes")), 6);
   double usage = 0;
-  for (int m = 0; m < 4; m++) usage += json_number_value(json_array_get(json_object_get(stats, "component_usage"), m));
+  for (int m = 0; m < 4; m++)
+    usage += json_number_value(json_array_get(json_object_get(stats, "component_usage"), m));
   assert_near(usage, 1, 1e-3);
   const outcome *second = run("hmp train walker-walk --out run");
   assert_status(second, 2);
@@ -75,14 +84,17 @@ TEST(training_opens_no_network_socket_and_no_gl) {
   const json_t *processes = json_object_get(await_metric("updates", 1), "processes");
   for (size_t i = 0; i < json_array_size(processes); i++) {
     setenv("P", hmp_format("/proc/%.0f", number_of(json_array_get(processes, i), "pid")), true);
-    ck_assert_str_eq(output_of("cat $P/net/{tcp,udp}* | awk '{print \"socket:[\" $10 \"]\"}' >inet; "
-                               "readlink $P/fd/* | grep -Fxf inet; grep -E 'libE?GL|Mesa|glfw' $P/maps; true"), "");
+    ck_assert_str_eq(
+        output_of("cat $P/net/{tcp,udp}* | awk '{print \"socket:[\" $10 \"]\"}' >inet; "
+                  "readlink $P/fd/* | grep -Fxf inet; grep -E 'libE?GL|Mesa|glfw' $P/maps; true"),
+        "");
   }
 }
 
 TEST(benchmarks_report_their_figures) {
   json_t *learner = json_of("hmp bench learner small --threads 1 --seconds 0.05 --json");
-  assert_near(number_of(learner, "ms_per_update") * number_of(learner, "gflops") / 1000, 0.11, 0.005);
+  assert_near(number_of(learner, "ms_per_update") * number_of(learner, "gflops") / 1000, 0.11,
+              0.005);
   json_t *actor = json_of("hmp bench actor cheetah-run --seconds 0.05 --json");
   ck_assert(number_of(actor, "steps_per_s") > 0 && number_of(actor, "raw_steps_per_s") > 0);
   json_t *replay = json_of("hmp bench replay --seconds 0.05 --json");
@@ -90,8 +102,9 @@ TEST(benchmarks_report_their_figures) {
 }
 
 TEST(set_up_says_how_to_get_an_installer) {
-  const outcome *result = run("mkdir bin; ln -s $(command -v bash realpath dirname) bin; "
-                              "PATH=$PWD/bin \"$CHECKOUT/deploy/package/install-dependencies.sh\" build deps");
+  const outcome *result =
+      run("mkdir bin; ln -s $(command -v bash realpath dirname) bin; "
+          "PATH=$PWD/bin \"$CHECKOUT/deploy/package/install-dependencies.sh\" build deps");
   assert_status(result, 1);
   assert_contains(result->err, "needs micromamba, mamba or conda");
   ck_assert(strchr(result->err, '\n')[1] == '\0');

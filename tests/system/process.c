@@ -15,7 +15,8 @@ pid_t start(const char *command) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // a failed test leaves nothing running
   setenv("PATH", hmp_format("%s:%s", hmp_path_beside_program(""), getenv("PATH")), true);
   setenv("CHECKOUT", test_source_path(""), true);
-  const char *line = hmp_format("exec </dev/null >%d.out 2>%d.err; %s", getpid(), getpid(), command);
+  const char *line =
+      hmp_format("exec </dev/null >%d.out 2>%d.err; %s", getpid(), getpid(), command);
   execlp("bash", "bash", "-c", line, NULL);
   _exit(127);
 }
@@ -52,7 +53,8 @@ const char *output_of(const char *command) {
 json_t *json_of(const char *command) {
   const char *text = output_of(command);
   json_t *object = json_loads(text, 0, NULL);
-  ck_assert_msg(object && strchr(text, '\n') == text + strlen(text) - 1, "not one line of JSON: %s", text);
+  ck_assert_msg(object && strchr(text, '\n') == text + strlen(text) - 1, "not one line of JSON: %s",
+                text);
   return object;
 }
 

@@ -17,8 +17,9 @@ pid_t start(const char *command);
 const outcome *finish(pid_t process);
 const outcome *run(const char *command);
 
-#define assert_status(result, expected) \
-  ck_assert_msg((result)->status == (expected), "status %d: %s%s", (result)->status, (result)->out, (result)->err)
+#define assert_status(result, expected)                                              \
+  ck_assert_msg((result)->status == (expected), "status %d: %s%s", (result)->status, \
+                (result)->out, (result)->err)
 
 // The standard output of a command that must succeed.
 const char *output_of(const char *command);

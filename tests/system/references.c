@@ -1,7 +1,8 @@
 #include "tests/system/process.h"
 
 TEST(the_update_and_every_task_match_their_references) {
-  ck_assert_str_eq(output_of("hmp-verify \"$CHECKOUT/tests/data/reference\""), "27 passed, 0 failed\n");
+  ck_assert_str_eq(output_of("hmp-verify \"$CHECKOUT/tests/data/reference\""),
+                   "27 passed, 0 failed\n");
 }
 
 // Each shifts one number, at a path of keys and indexes.
@@ -25,12 +26,14 @@ static const struct {
 
 TEST_EACH(a_spoiled_reference_fails, HMP_LENGTH(SPOILS)) {
   const typeof(*SPOILS) spoil = SPOILS[test_case];
-  json_t *reference = json_load_file(test_source_path(hmp_format("tests/data/reference/%s", spoil.file)),
-                                     JSON_DECODE_INT_AS_REAL, NULL);
+  json_t *reference =
+      json_load_file(test_source_path(hmp_format("tests/data/reference/%s", spoil.file)),
+                     JSON_DECODE_INT_AS_REAL, NULL);
   json_t *value = reference;
   char *rest = hmp_format("%s", spoil.path);
   for (const char *key; (key = strsep(&rest, "/"));)
-    value = json_is_array(value) ? json_array_get(value, strtol(key, NULL, 10)) : json_object_get(value, key);
+    value = json_is_array(value) ? json_array_get(value, strtol(key, NULL, 10))
+                                 : json_object_get(value, key);
   ck_assert_int_eq(json_real_set(value, json_real_value(value) + spoil.shift), 0);
   output_of("mkdir -p update tasks/dmc");
   ck_assert_int_eq(json_dump_file(reference, spoil.file, 0), 0);
@@ -40,7 +43,9 @@ TEST_EACH(a_spoiled_reference_fails, HMP_LENGTH(SPOILS)) {
 }
 
 TEST(unknown_tasks_and_broken_files_count_as_failed) {
-  const outcome *result = run("mkdir tasks; echo '{' >tasks/a.json; echo '{\"suite\": \"dmc\", \"task\": \"dragon-fly\"}' >tasks/b.json; hmp-verify .");
+  const outcome *result =
+      run("mkdir tasks; echo '{' >tasks/a.json; echo '{\"suite\": \"dmc\", \"task\": "
+          "\"dragon-fly\"}' >tasks/b.json; hmp-verify .");
   assert_status(result, 1);
   assert_contains(result->out, "unknown task 'dragon-fly'");
   assert_contains(result->out, "\n0 passed, 2 failed\n");

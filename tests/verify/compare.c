@@ -29,7 +29,8 @@ static size_t collect(double *out, size_t room, size_t found, const json_t *valu
 
 bool flatten(double *out, size_t count, const json_t *values, const char *name, hmp_error *error) {
   const size_t found = collect(out, count, 0, values);
-  return found == count || HMP_FAIL(error, "%s has %zu numbers, and hmp has %zu", name, found, count);
+  return found == count ||
+         HMP_FAIL(error, "%s has %zu numbers, and hmp has %zu", name, found, count);
 }
 
 bool expect(const char *name, const double *actual, size_t count, const json_t *expected,

@@ -34,10 +34,13 @@ static const char *misfit(double *values, recorded theirs) {
   const double kurtosis = variance > 0 ? fourth / (variance * variance) : 0;
   const double reach = rounding + 0.1 * kurtosis * (values[RESETS - 1] - values[0]);
   if (!(theirs.min <= values[most] + rounding && theirs.min >= values[0] - reach)) return "min";
-  if (!(theirs.max >= values[RESETS - 1 - most] - rounding && theirs.max <= values[RESETS - 1] + reach)) return "max";
+  if (!(theirs.max >= values[RESETS - 1 - most] - rounding &&
+        theirs.max <= values[RESETS - 1] + reach))
+    return "max";
   // One rare outlier of theirs may shift their moments this much.
   const double outlier = fmax(theirs.max - mean, mean - theirs.min);
-  if (!(fabs(theirs.mean - mean) <= rounding + spread * sqrt(variance) + outlier / theirs.count)) return "mean";
+  if (!(fabs(theirs.mean - mean) <= rounding + spread * sqrt(variance) + outlier / theirs.count))
+    return "mean";
   const double allowed = spread * sqrt(fmax(0, fourth - variance * variance)) +
                          (outlier * outlier + SIGMAS * SIGMAS * variance) / theirs.count;
   return fabs(theirs.std * theirs.std - variance) <= rounding * rounding + allowed ? NULL : "std";
@@ -48,8 +51,9 @@ static double entry(const json_t *statistics, const char *name, int index) {
   return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-bool verify_resets(hmp_environment *environment, const json_t *statistics, int size, hmp_error *error) {
-  double(*values)[RESETS] = hmp_allocate(size, sizeof *values);
+bool verify_resets(hmp_environment *environment, const json_t *statistics, int size,
+                   hmp_error *error) {
+  double (*values)[RESETS] = hmp_allocate(size, sizeof *values);
   float *observation = HMP_NEW(float, size);
   for (int i = 0; i < RESETS; i++) {
     hmp_environment_reset(environment);
@@ -58,9 +62,10 @@ bool verify_resets(hmp_environment *environment, const json_t *statistics, int s
   }
   bool ok = true;
   for (int s = 0; ok && s < size; s++) {
-    const char *name = misfit(values[s], (recorded){entry(statistics, "mean", s), entry(statistics, "std", s),
-                                                    entry(statistics, "min", s), entry(statistics, "max", s),
-                                                    number_at(statistics, "count")});
+    const char *name =
+        misfit(values[s], (recorded){entry(statistics, "mean", s), entry(statistics, "std", s),
+                                     entry(statistics, "min", s), entry(statistics, "max", s),
+                                     number_at(statistics, "count")});
     if (name) ok = HMP_FAIL(error, "after a reset, the %s of observation[%d] differs", name, s);
   }
   free(observation);

@@ -34,13 +34,15 @@ static bool verify_sizes(const hmp_environment *env, const json_t *reference, hm
       {"episode_steps", hmp_environment_limits(env).episode_steps},
   };
   for (int i = 0; i < HMP_LENGTH(facts); i++)
-    if (!expect(facts[i].path, &facts[i].value, 1, lookup(reference, facts[i].path), RECORDED, error)) return false;
+    if (!expect(facts[i].path, &facts[i].value, 1, lookup(reference, facts[i].path), RECORDED,
+                error))
+      return false;
   return true;
 }
 
 // Through the scaling that a policy's actions take.
-static bool verify_action_bound(hmp_environment *env, const json_t *reference, const char *name, float bound,
-                                hmp_error *error) {
+static bool verify_action_bound(hmp_environment *env, const json_t *reference, const char *name,
+                                float bound, hmp_error *error) {
   float *action = HMP_NEW(float, env->model->nu);
   for (int i = 0; i < env->model->nu; i++) action[i] = bound;
   hmp_environment_reset(env);
@@ -53,7 +55,8 @@ static bool verify_layout(const hmp_environment *env, const json_t *reference, h
   hmp_observation seen = {.values = (double[HMP_MAX_OBSERVATION]){}};
   env->domain->observe(env, &seen);
   const json_t *layout = lookup(reference, "observation_layout");
-  bool same = seen.size == number_at(reference, "observation_size") && seen.group_count == (int)json_array_size(layout);
+  bool same = seen.size == number_at(reference, "observation_size") &&
+              seen.group_count == (int)json_array_size(layout);
   for (int i = 0; same && i < seen.group_count; i++) {
     const int end = i + 1 < seen.group_count ? seen.groups[i + 1].start : seen.size;
     const char *name = json_string_value(lookup(json_array_get(layout, i), "name"));
@@ -81,8 +84,8 @@ static bool apply_edit(mjModel *m, const json_t *edit, hmp_error *error) {
   const json_t *values = lookup(edit, "values");
   const double offset = number_at(edit, "offset");
   for (const model_array *array = arrays; name && array < arrays + HMP_LENGTH(arrays); array++) {
-    if (strcmp(name, array->name) != 0 || !(array->is_float || array->is_double) || !(offset >= 0) ||
-        offset + (double)json_array_size(values) > (double)array->count)
+    if (strcmp(name, array->name) != 0 || !(array->is_float || array->is_double) ||
+        !(offset >= 0) || offset + (double)json_array_size(values) > (double)array->count)
       continue;
     for (size_t i = 0; i < json_array_size(values); i++) {
       const double value = json_number_value(json_array_get(values, i));
@@ -114,24 +117,32 @@ static bool restore(hmp_environment *env, const json_t *segment, hmp_error *erro
                {"state.mocap_quat", d->mocap_quat, 4 * m->nmocap},
                {"state.qacc_warmstart", d->qacc_warmstart, m->nv}};
   for (int i = 0; i < HMP_LENGTH(parts); i++)
-    if (!flatten(parts[i].into, parts[i].count, lookup(segment, parts[i].path), parts[i].path, error)) return false;
+    if (!flatten(parts[i].into, parts[i].count, lookup(segment, parts[i].path), parts[i].path,
+                 error))
+      return false;
   env->domain->suite->refresh(env);
   env->elapsed = (int)number_at(segment, "elapsed_steps");
-  return flatten(d->qacc_warmstart, m->nv, lookup(segment, "state.qacc_warmstart"), "qacc_warmstart", error);
+  return flatten(d->qacc_warmstart, m->nv, lookup(segment, "state.qacc_warmstart"),
+                 "qacc_warmstart", error);
 }
 
-static bool verify_observation(const hmp_environment *env, const json_t *recorded, hmp_error *error) {
+static bool verify_observation(const hmp_environment *env, const json_t *recorded,
+                               hmp_error *error) {
   hmp_observation seen = {.values = (double[HMP_MAX_OBSERVATION]){}};
   env->domain->observe(env, &seen);
-  return expect("observation", seen.values, seen.size, lookup(recorded, "observation"), RECORDED, error);
+  return expect("observation", seen.values, seen.size, lookup(recorded, "observation"), RECORDED,
+                error);
 }
 
 static bool verify_step(hmp_environment *env, const json_t *recorded, hmp_error *error) {
-  if (!flatten(env->data->ctrl, env->model->nu, lookup(recorded, "action"), "action", error)) return false;
+  if (!flatten(env->data->ctrl, env->model->nu, lookup(recorded, "action"), "action", error))
+    return false;
   const hmp_step step = hmp_environment_step_controls(env);
   if (step.diverged) return HMP_FAIL(error, "the physics diverged");
-  if (step.terminated != json_is_true(lookup(recorded, "terminated"))) return HMP_FAIL(error, "terminated differs");
-  if (!json_is_null(lookup(recorded, "success"))) return HMP_FAIL(error, "hmp reports no success here");
+  if (step.terminated != json_is_true(lookup(recorded, "terminated")))
+    return HMP_FAIL(error, "terminated differs");
+  if (!json_is_null(lookup(recorded, "success")))
+    return HMP_FAIL(error, "hmp reports no success here");
   return verify_observation(env, recorded, error) &&
          expect("reward", &step.reward, 1, lookup(recorded, "reward"), RECORDED, error);
 }
@@ -140,24 +151,30 @@ static bool verify_segment(hmp_environment *env, const json_t *segment, hmp_erro
   if (!restore(env, segment, error) || !verify_observation(env, segment, error)) return false;
   const json_t *steps = lookup(segment, "steps");
   for (size_t i = 0; i < json_array_size(steps); i++)
-    if (!verify_step(env, json_array_get(steps, i), error)) return HMP_FAIL_IN(error, "step %zu", i);
-  return expect("final_qpos", env->data->qpos, env->model->nq, lookup(segment, "final_qpos"), RECORDED, error) &&
-         expect("final_qvel", env->data->qvel, env->model->nv, lookup(segment, "final_qvel"), RECORDED, error);
+    if (!verify_step(env, json_array_get(steps, i), error))
+      return HMP_FAIL_IN(error, "step %zu", i);
+  return expect("final_qpos", env->data->qpos, env->model->nq, lookup(segment, "final_qpos"),
+                RECORDED, error) &&
+         expect("final_qvel", env->data->qvel, env->model->nv, lookup(segment, "final_qvel"),
+                RECORDED, error);
 }
 
 // The recorded edits replace a reset's, so this is what checks that a reset makes the fixed ones.
-static bool verify_reset_physics(hmp_environment *after_reset, const hmp_environment *restored, hmp_error *error) {
+static bool verify_reset_physics(hmp_environment *after_reset, const hmp_environment *restored,
+                                 hmp_error *error) {
   const size_t bytes = sizeof(double) * restored->model->nv;
   return memcmp(after_reset->model->dof_damping, restored->model->dof_damping, bytes) == 0 ||
          HMP_FAIL(error, "a reset leaves other damping than upstream's");
 }
 
-static bool verify_segments(const Hmp__TaskBundle *task, hmp_environment *after_reset, const json_t *segments,
-                            hmp_error *error) {
+static bool verify_segments(const Hmp__TaskBundle *task, hmp_environment *after_reset,
+                            const json_t *segments, hmp_error *error) {
   bool ok = json_array_size(segments) > 0 || HMP_FAIL(error, "has no segments");
   for (size_t i = 0; ok && i < json_array_size(segments); i++) {
-    hmp_environment *env = hmp_environment_new(task, (hmp_random){}, error);  // with an unedited model
-    ok = env && verify_segment(env, json_array_get(segments, i), error) && verify_reset_physics(after_reset, env, error);
+    hmp_environment *env =
+        hmp_environment_new(task, (hmp_random){}, error);  // with an unedited model
+    ok = env && verify_segment(env, json_array_get(segments, i), error) &&
+         verify_reset_physics(after_reset, env, error);
     if (!ok) hmp_error_prefix(error, "segment %zu", i);
     hmp_environment_free(env);
   }
@@ -175,11 +192,12 @@ static Hmp__TaskBundle *compile(const json_t *reference, hmp_error *error) {
 bool verify_task(const json_t *reference, hmp_error *error) {
   Hmp__TaskBundle *task = compile(reference, error);
   hmp_environment *env = task ? hmp_environment_new(task, (hmp_random){1}, error) : NULL;
-  const bool ok = env && verify_sizes(env, reference, error) && verify_layout(env, reference, error) &&
-                  verify_action_bound(env, reference, "action_low", -1, error) &&
-                  verify_action_bound(env, reference, "action_high", 1, error) &&
-                  verify_segments(task, env, lookup(reference, "segments"), error) &&
-                  verify_resets(env, lookup(reference, "reset_stats"), (int)task->observation_size, error);
+  const bool ok =
+      env && verify_sizes(env, reference, error) && verify_layout(env, reference, error) &&
+      verify_action_bound(env, reference, "action_low", -1, error) &&
+      verify_action_bound(env, reference, "action_high", 1, error) &&
+      verify_segments(task, env, lookup(reference, "segments"), error) &&
+      verify_resets(env, lookup(reference, "reset_stats"), (int)task->observation_size, error);
   hmp_environment_free(env);
   hmp_task_free(task);
   return ok;

@@ -9,7 +9,8 @@ bool verify_update(const json_t *reference, hmp_error *error);
 bool verify_task(const json_t *reference, hmp_error *error);
 
 typedef struct hmp_environment hmp_environment;
-bool verify_resets(hmp_environment *environment, const json_t *statistics, int size, hmp_error *error);
+bool verify_resets(hmp_environment *environment, const json_t *statistics, int size,
+                   hmp_error *error);
 
 typedef struct {
   double relative, absolute;

@@ -21,7 +21,8 @@ static double reward(const hmp_environment *env) {
   const double *room = hmp_vector_of(env, env->model->site_size, TARGET);
   const double *ball = hmp_vector_of(env, env->data->xpos, BALL);
   const double radius = *hmp_vector_of(env, env->model->geom_size, BALL_GEOM);
-  return fabs(target[0] - ball[0]) < room[0] - radius && fabs(target[2] - ball[2]) < room[2] - radius;
+  return fabs(target[0] - ball[0]) < room[0] - radius &&
+         fabs(target[2] - ball[2]) < room[2] - radius;
 }
 
 const hmp_domain hmp_ball_in_cup = {

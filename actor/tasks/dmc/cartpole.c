@@ -47,7 +47,8 @@ static double reward(const hmp_environment *env) {
     lowest = fmin(lowest, cosine);
     fastest = fmax(fastest, fabs(env->data->qvel[1 + pole]));
   }
-  if (env->task->variant & SPARSE) return hmp_within(cart, -0.25, 0.25) * hmp_within(lowest, 0.995, 1);
+  if (env->task->variant & SPARSE)
+    return hmp_within(cart, -0.25, 0.25) * hmp_within(lowest, 0.995, 1);
   const double centred = (1 + hmp_gaussian_falloff(cart, 2)) / 2;
   const double slow = (1 + hmp_gaussian_falloff(fastest, 5)) / 2;
   return upright * hmp_dmc_small_control(env) * slow * centred;

@@ -10,8 +10,8 @@ static void observe(const hmp_environment *env, hmp_observation *out) {
 }
 
 static double reward(const hmp_environment *env) {
-  const double height =
-      hmp_vector_of(env, env->data->xipos, TORSO)[2] - hmp_vector_of(env, env->data->xipos, FOOT)[2];
+  const double height = hmp_vector_of(env, env->data->xipos, TORSO)[2] -
+                        hmp_vector_of(env, env->data->xipos, FOOT)[2];
   const double standing = hmp_within(height, 0.6, 2);
   if (env->task->goal == 0) return standing * hmp_dmc_small_control(env);
   return standing * hmp_dmc_speed_reward(*hmp_sensor(env, VELOCITY), env->task->goal);

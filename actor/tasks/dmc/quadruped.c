@@ -36,7 +36,8 @@ static double upright(const hmp_environment *env) {
 static void observe(const hmp_environment *env, hmp_observation *out) {
   const mjModel *model = env->model;
   const mjData *data = env->data;
-  hmp_observe_group(out, "egocentric_state", data->qpos + ROOT_POSITIONS, (int)model->nq - ROOT_POSITIONS);
+  hmp_observe_group(out, "egocentric_state", data->qpos + ROOT_POSITIONS,
+                    (int)model->nq - ROOT_POSITIONS);
   for (int i = ROOT_VELOCITIES; i < model->nv; i++) hmp_observe_value(out, data->qvel[i]);
   for (int i = 0; i < model->na; i++) hmp_observe_value(out, data->act[i]);
   hmp_observe_group(out, "torso_velocity", hmp_sensor(env, VELOCITY), 3);

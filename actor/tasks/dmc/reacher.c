@@ -37,5 +37,6 @@ const hmp_domain hmp_reacher = {
     .reset = reset,
     .observe = observe,
     .reward = reward,
-    .tasks = (const hmp_task[]){{"reacher-easy", .goal = 0.05}, {"reacher-hard", .goal = 0.015}, {}},
+    .tasks =
+        (const hmp_task[]){{"reacher-easy", .goal = 0.05}, {"reacher-hard", .goal = 0.015}, {}},
 };

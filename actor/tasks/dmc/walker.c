@@ -33,8 +33,7 @@ const hmp_domain hmp_walker = {
     .reset = hmp_dmc_randomize_joints,
     .observe = observe,
     .reward = reward,
-    .tasks = (const hmp_task[]){{"walker-stand", .goal = 0},
-                                {"walker-walk", .goal = 1},
-                                {"walker-run", .goal = 8},
-                                {}},
+    .tasks =
+        (const hmp_task[]){
+            {"walker-stand", .goal = 0}, {"walker-walk", .goal = 1}, {"walker-run", .goal = 8}, {}},
 };

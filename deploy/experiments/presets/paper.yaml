@@ -9,6 +9,7 @@ init_kumaraswamy: 1
 normalize_bins: false
 uniform_share: 0
 hold_action: false
+restart_after: none
 replay_start: 2000
 samples_per_insert: 64
 sequence_length: 10

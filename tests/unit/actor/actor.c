@@ -18,7 +18,8 @@ typedef struct {
 
 // With all weights 0, a lone Gaussian is N(0, 1.001).
 static void set_up(fixture *f, const char *setting, int index) {
-  hmp_config config = test_config("{environments: 1, policy: gaussian, discount: 0.5, init_std: 1}");
+  hmp_config config = test_config(
+      "{environments: 1, policy: gaussian, discount: 0.5, init_std: 1, restart_after: none}");
   assert_ok(hmp_config_assign(&config, setting, &test_error));
   f->task = hmp_task_compile("cartpole-balance", &test_error);
   assert_ok(f->task);
@@ -60,7 +61,8 @@ TEST(two_steps_are_squashed_exactly_across_messages) {
       const double second = hmp_environment_step(twin.environment, record + ACTION).reward;
       assert_near(record[REWARD], first + 0.5 * second, 1e-6);
       assert_near(record[DISCOUNT], 0.25, 1e-9);
-      assert_near(record[LOG_B], -0.5 * pow(record[ACTION] / 1.001, 2) - log(1.001 * sqrt(2 * M_PI)), 1e-5);
+      assert_near(record[LOG_B],
+                  -0.5 * pow(record[ACTION] / 1.001, 2) - log(1.001 * sqrt(2 * M_PI)), 1e-5);
     }
   }
   tear_down(&f);
@@ -98,7 +100,8 @@ static const struct {
   int time_limit, terminal_step;
   uint32_t length;
   float discount;
-} ENDINGS[] = {{6, -1, 3, 0.25F}, {5, -1, 3, 0.5F}, {99, 6, 3, 0}, {99, 5, 3, 0}, {6, 6, 3, 0}, {1, 1, 1, 0}};
+} ENDINGS[] = {{6, -1, 3, 0.25F}, {5, -1, 3, 0.5F}, {99, 6, 3, 0},
+               {99, 5, 3, 0},     {6, 6, 3, 0},     {1, 1, 1, 0}};
 
 TEST_EACH(a_time_limit_bootstraps_and_a_termination_wins, 2 * HMP_LENGTH(ENDINGS)) {
   const typeof(*ENDINGS) ending = ENDINGS[test_case / 2];
@@ -114,6 +117,16 @@ TEST_EACH(a_time_limit_bootstraps_and_a_termination_wins, 2 * HMP_LENGTH(ENDINGS
   // The true last observation is kept: the cart has moved on a little, where a reset would jump.
   assert_near(record_at(message, ending.length)[0], record_at(message, ending.length - 1)[0], 0.02);
   ck_assert(record_at(message, ending.length)[0] != record_at(message, ending.length + 1)[0]);
+  tear_down(&f);
+}
+
+TEST(a_restart_bootstraps_too) {
+  fixture f;
+  set_up(&f, "restart_after=8", 0);
+  const Hmp__Transitions *message = hmp_actor_collect(f.actor);
+  assert_near((double)message->runs->n_lengths, message->env_steps / 8.0, 10);
+  assert_near(record_at(message, message->runs->lengths[0] - 1)[DISCOUNT], 0.25, 1e-9);
+  ck_assert(!message->continues[1]);
   tear_down(&f);
 }
 
@@ -133,7 +146,8 @@ TEST_EACH(divergence_and_nan_rewards_end_the_episode_and_are_dropped, 2) {
   hmp_log_to(log);
   f.domain.reward = test_case ? nan_at_step_7 : explode_after_step_6;
   const Hmp__Transitions *message = hmp_actor_collect(f.actor);
-  ck_assert_int_eq(hmp_sequences_check(message->runs, hmp_bundle_sizes(f.task), 3), 3L * message->dropped);
+  ck_assert_int_eq(hmp_sequences_check(message->runs, hmp_bundle_sizes(f.task), 3),
+                   3L * message->dropped);
   ck_assert(message->dropped > 0 && isfinite(message->reward_sum));
   ck_assert_ptr_null(fopen("MUJOCO_LOG.TXT", "re"));
   fclose(log);
@@ -147,14 +161,17 @@ TEST(actors_and_seeds_have_their_own_noise) {
     set_up(&f[i], i == 2 ? "seed=1" : "seed=0", i == 1);
     memcpy(first[i], record_at(hmp_actor_collect(f[i].actor), 0), sizeof first[i]);
     tear_down(&f[i]);
-    for (int j = 0; j < i; j++) ck_assert(first[i][0] != first[j][0] && first[i][ACTION] != first[j][ACTION]);
+    for (int j = 0; j < i; j++)
+      ck_assert(first[i][0] != first[j][0] && first[i][ACTION] != first[j][ACTION]);
   }
 }
 
 TEST(weights_of_the_wrong_size_are_refused) {
   fixture f;
   set_up(&f, "seed=0", 0);
-  assert_fails(hmp_actor_load(f.actor, &(Hmp__Weights){.n_values = 1, .values = &(float){}}, &test_error), "got 1 weights");
+  assert_fails(
+      hmp_actor_load(f.actor, &(Hmp__Weights){.n_values = 1, .values = &(float){}}, &test_error),
+      "got 1 weights");
   tear_down(&f);
 }
 
@@ -170,7 +187,8 @@ TEST(every_task_runs_to_its_time_limit_within_its_reward_bound) {
       float action[64];
       test_fill_normal(action, task->action_size, 1, &env->random);
       const hmp_step step = hmp_environment_step(env, action);
-      if (step.diverged || step.reward > limits.max_reward || step.timed_out != (t == limits.episode_steps))
+      if (step.diverged || step.reward > limits.max_reward ||
+          step.timed_out != (t == limits.episode_steps))
         ck_abort_msg("%s goes wrong at step %d", task->name, t);
     }
     hmp_environment_free(env);

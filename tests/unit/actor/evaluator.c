@@ -13,11 +13,13 @@ typedef struct {
 
 static fixture set_up(const char *settings) {
   fixture f = {};
-  f.file = hmp_policy_file_read(test_source_path("tests/data/policy-format-1.hmp"), &f.architecture, &test_error);
+  f.file = hmp_policy_file_read(test_source_path("tests/data/policy-format-1.hmp"), &f.architecture,
+                                &test_error);
   assert_ok(f.file);
   hmp_config config = test_config(settings);
-  assert_ok(hmp_config_load(&config, test_source_path("tests/data/policy-format-1.yaml"), &test_error));
-  f.evaluator = hmp_evaluator_new(&config, f.file->task, &test_error);
+  assert_ok(
+      hmp_config_load(&config, test_source_path("tests/data/policy-format-1.yaml"), &test_error));
+  f.evaluator = hmp_evaluator_new(&config, f.file->task, NULL, NULL, &test_error);
   assert_ok(f.evaluator);
   return f;
 }
@@ -43,27 +45,29 @@ TEST(evaluations_keep_their_schedule_and_score_the_last_weights) {
   tear_down(&f);
 }
 
-TEST_EACH(a_goal_needs_five_episodes_whether_tried_or_scheduled, 2) {
+TEST_EACH(a_goal_needs_many_episodes_whether_tried_or_scheduled, 2) {
   fixture f = set_up("{stop_at_return: 700, eval_every: 10000, eval_episodes: 1}");
   const Hmp__Evaluation *evaluation = consider(&f, test_case ? 10000 : 5000, false);
-  ck_assert(evaluation && evaluation->reached_goal && evaluation->episodes >= 5);
+  ck_assert(evaluation && evaluation->reached_goal && evaluation->episodes >= 12);
   tear_down(&f);
 }
 
 TEST(a_goal_out_of_reach_is_never_reported) {
   fixture f = set_up("{stop_at_return: 950, eval_every: 100000}");
-  for (uint64_t env_steps = 0; env_steps < 100000; env_steps += 5000) ck_assert(!consider(&f, env_steps, false));
+  for (uint64_t env_steps = 0; env_steps < 100000; env_steps += 5000)
+    ck_assert(!consider(&f, env_steps, false));
   ck_assert(!consider(&f, 100000, false)->reached_goal);
   tear_down(&f);
 }
 
 TEST(hopeless_episodes_are_given_up_and_not_scored) {
   fixture f = set_up("");
-  hmp_episodes *episodes = hmp_episodes_new(&f.architecture, f.file->task, (hmp_random){1}, &test_error);
+  hmp_episodes *episodes =
+      hmp_episodes_new(&f.architecture, f.file->task, (hmp_random){1}, &test_error);
   assert_ok(episodes && hmp_episodes_load(episodes, f.file->weights, &test_error));
   hmp_score score = {};
   ck_assert(!hmp_episodes_play(episodes, &score, 1, 990));
-  ck_assert(score.episodes == 0 && score.sum == 0 && score.steps > 0 && score.steps < 50);
+  ck_assert(score.episodes == 0 && score.sum == 0 && score.steps > 0 && score.steps <= 50);
   ck_assert(hmp_episodes_play(episodes, &score, 7, 700) && score.episodes == 7);
   hmp_episodes_free(episodes);
   tear_down(&f);

@@ -24,7 +24,8 @@ static void tally(const Hmp__Sequences *sample, int (*counts)[64]) {
   const record *at = (const record *)sample->records;
   for (size_t run = 0; run < sample->n_lengths; run++, at++) {
     for (uint32_t t = 0; t < sample->lengths[run]; t++, at++) {
-      if (at[1][EPISODE] != at[0][EPISODE] || at[1][TIME] != at[0][TIME] + 1 || at[0][REWARD] != at[0][TIME])
+      if (at[1][EPISODE] != at[0][EPISODE] || at[1][TIME] != at[0][TIME] + 1 ||
+          at[0][REWARD] != at[0][TIME])
         ck_abort_msg("a sequence breaks at episode %g, time %g", at[0][EPISODE], at[0][TIME]);
       if (counts) counts[(int)at[0][EPISODE]][(int)at[0][TIME]]++;
     }
@@ -47,7 +48,8 @@ TEST(first_and_last_transitions_are_drawn_as_often_as_any) {
   for (int time = 0; time < 60; time++) {
     for (int episode = 0; episode < HMP_LENGTH(lengths); episode++) {
       write_run(records, episode, time, 1);
-      if (time < lengths[episode]) ends[episode] = hmp_store_append(store, ends[episode], records[0], 1);
+      if (time < lengths[episode])
+        ends[episode] = hmp_store_append(store, ends[episode], records[0], 1);
     }
   }
   ck_assert_int_eq(hmp_store_transitions(store), 100);
@@ -55,7 +57,8 @@ TEST(first_and_last_transitions_are_drawn_as_often_as_any) {
   hmp_random random = {1};
   for (int i = 0; i < SAMPLES; i++) sample_and_tally(store, counts, &random);
   for (int episode = 0; episode < HMP_LENGTH(lengths); episode++)
-    for (int time = 0; time < lengths[episode]; time++) assert_near(counts[episode][time], 10000, 500);
+    for (int time = 0; time < lengths[episode]; time++)
+      assert_near(counts[episode][time], 10000, 500);
   hmp_store_free(store);
 }
 
@@ -70,7 +73,8 @@ TEST_EACH(sequences_stay_whole_while_the_ring_wraps, 10) {
   } streams[STREAMS] = {};
   for (int i = 0, episodes = 0; i < 3000; i++) {
     typeof(*streams) *s = &streams[(int)(STREAMS * pow(hmp_random_uniform(&random, 0, 1), 12))];
-    if (!s->end || hmp_random_below(&random, 1 + test_case) == 0) *s = (typeof(*s)){.episode = ++episodes};
+    if (!s->end || hmp_random_below(&random, 1 + test_case) == 0)
+      *s = (typeof(*s)){.episode = ++episodes};
     const int length = 1 + (int)hmp_random_below(&random, 1 + 2L * test_case);
     record records[32];
     write_run(records, s->episode, s->time, length);
@@ -78,13 +82,15 @@ TEST_EACH(sequences_stay_whole_while_the_ring_wraps, 10) {
     s->time += length;
     if (i % 10 == 0) sample_and_tally(store, NULL, &random);
   }
-  ck_assert(hmp_store_transitions(store) >= CAPACITY / 2 && hmp_store_transitions(store) < CAPACITY);
+  ck_assert(hmp_store_transitions(store) >= CAPACITY / 2 &&
+            hmp_store_transitions(store) < CAPACITY);
   hmp_store_free(store);
 }
 
 static hmp_replay *make_replay(const char *more) {
-  hmp_config config = test_config("{batch_size: 500, target_period: 1, reuse: 1, sequence_length: 5, replay_start: 8,"
-                                  " samples_per_insert: 1000, replay_size: 1000}");
+  hmp_config config = test_config(
+      "{batch_size: 500, target_period: 1, reuse: 1, sequence_length: 5, replay_start: 8,"
+      " samples_per_insert: 1000, replay_size: 1000}");
   assert_ok(hmp_config_assign(&config, more, &test_error));
   return hmp_replay_new(&config, SIZES, &test_error);
 }
@@ -93,32 +99,49 @@ static hmp_replay *make_replay(const char *more) {
 static bool insert(hmp_replay *replay, int sequence, void (*spoil)(Hmp__Transitions *)) {
   record records[5];
   write_run(records, 0, 4 * (sequence - 1), 4);
-  Hmp__Sequences runs = {.n_lengths = 1, .lengths = (uint32_t[]){4}, .n_records = 5L * RECORD, .records = records[0]};
-  Hmp__Transitions message = {.sequence = sequence, .env_steps = 8, .runs = &runs, .policy_version = 7,
-                              .n_environments = 1, .environments = (uint32_t[]){0},
-                              .n_continues = 1, .continues = (int[]){sequence > 1}};
+  Hmp__Sequences runs = {
+      .n_lengths = 1, .lengths = (uint32_t[]){4}, .n_records = 5L * RECORD, .records = records[0]};
+  Hmp__Transitions message = {.sequence = sequence,
+                              .env_steps = 8,
+                              .runs = &runs,
+                              .policy_version = 7,
+                              .n_environments = 1,
+                              .environments = (uint32_t[]){0},
+                              .n_continues = 1,
+                              .continues = (int[]){sequence > 1}};
   if (spoil) spoil(&message);
   return hmp_replay_insert(replay, &message);
 }
 
 TEST(a_resend_is_stored_once_and_no_sequence_spans_a_gap) {
   hmp_replay *replay = make_replay("seed=1");
-  for (const int *sequence = (const int[]){1, 1, 2, 1, 4, 4, 0}; *sequence; sequence++) ck_assert(insert(replay, *sequence, NULL));
+  for (const int *sequence = (const int[]){1, 1, 2, 1, 4, 4, 0}; *sequence; sequence++)
+    ck_assert(insert(replay, *sequence, NULL));
   const Hmp__ReplayStatus status = hmp_replay_status(replay);
-  ck_assert(status.inserted == 12 && status.size == 12 && status.env_steps == 24 && status.policy_version == 7);
+  ck_assert(status.inserted == 12 && status.size == 12 && status.env_steps == 24 &&
+            status.policy_version == 7);
   int counts[1][64] = {};
   tally(hmp_replay_sample(replay), counts);
   for (int time = 0; time < 16; time++) ck_assert((counts[0][time] > 0) == (time / 4 != 2));
   hmp_replay_free(replay);
 }
 
-static void with_nan(Hmp__Transitions *message) { message->runs->records[REWARD] = NAN; }
-static void with_wrong_length(Hmp__Transitions *message) { message->runs->lengths[0] = 5; }
-static void with_unknown_environment(Hmp__Transitions *message) { message->environments[0] = HMP_LANES; }
-static void with_missing_flag(Hmp__Transitions *message) { message->n_continues = 0; }
+static void with_nan(Hmp__Transitions *message) {
+  message->runs->records[REWARD] = NAN;
+}
+static void with_wrong_length(Hmp__Transitions *message) {
+  message->runs->lengths[0] = 5;
+}
+static void with_unknown_environment(Hmp__Transitions *message) {
+  message->environments[0] = HMP_LANES;
+}
+static void with_missing_flag(Hmp__Transitions *message) {
+  message->n_continues = 0;
+}
 
 TEST_EACH(bad_messages_are_dropped_and_counted, 4) {
-  typeof(with_nan) *const spoilers[] = {with_nan, with_wrong_length, with_unknown_environment, with_missing_flag};
+  typeof(with_nan) *const spoilers[] = {with_nan, with_wrong_length, with_unknown_environment,
+                                        with_missing_flag};
   hmp_replay *replay = make_replay("seed=1");
   ck_assert(!insert(replay, 1, spoilers[test_case]));
   ck_assert(hmp_replay_status(replay).dropped == 4 && hmp_replay_status(replay).size == 0);
@@ -128,7 +151,8 @@ TEST_EACH(bad_messages_are_dropped_and_counted, 4) {
 TEST(the_step_limit_ends_inserts_and_then_samples) {
   hmp_replay *replay = make_replay("steps=24");
   for (int sequence = 1; sequence <= 5; sequence++) {
-    if (sequence <= 2) ck_assert(hmp_replay_wants_transitions(replay) && !hmp_replay_sample(replay));
+    if (sequence <= 2)
+      ck_assert(hmp_replay_wants_transitions(replay) && !hmp_replay_sample(replay));
     insert(replay, sequence, NULL);
   }
   ck_assert(hmp_replay_status(replay).env_steps == 24 && !hmp_replay_status(replay).exhausted);

@@ -12,14 +12,17 @@ static void assert_same(const hmp_config *a, const hmp_config *b) {
 static const char *const SPELLINGS[] = {
     "\xEF\xBB\xBFsteps: 20000\r\npolicy: rhpo\r\ntorso: [8, 9]\r\nhold_action: false\r\n",
     "Steps: 2e4\nPOLICY: RHPO\ntorso:\n  - 8\n  - 9.0\nhold-action: No",
-    "---\n# a comment\nsteps: 20_000 # another\npolicy: 'rhpo'\ntorso: 8,9\nhold_action: FALSE\n---\n",
+    "---\n# a comment\nsteps: 20_000 # another\npolicy: 'rhpo'\ntorso: 8,9\nhold_action: "
+    "FALSE\n---\n",
     "{\"steps\": \"2.0E+4\", \"policy\": \"rhpo\", \"torso\": [8, 9], \"hold_action\": false}",
 };
 
 TEST_EACH(files_work_as_people_save_them, HMP_LENGTH(SPELLINGS)) {
-  const hmp_config clean = test_config("steps: 20000\npolicy: rhpo\ntorso: [8, 9]\nhold_action: false");
+  const hmp_config clean =
+      test_config("steps: 20000\npolicy: rhpo\ntorso: [8, 9]\nhold_action: false");
   const hmp_config typed = test_config(SPELLINGS[test_case]);
-  ck_assert(typed.steps == 20000 && typed.policy.count == 4 && typed.torso.widths[1] == 9 && !typed.hold_action);
+  ck_assert(typed.steps == 20000 && typed.policy.count == 4 && typed.torso.widths[1] == 9 &&
+            !typed.hold_action);
   assert_same(&typed, &clean);
 }
 
@@ -47,14 +50,16 @@ static const char *const MISTAKES[][2] = {
     {"critic: []", "at least one layer"},
     {"policy: []", "from 1 to 16 components"},
     {"policy:\n- bins: 3", "needs a distribution"},
-    {"policy:\n- gaussian\n- distribution: gausian", "f.yaml:3: distribution: unknown distribution"},
+    {"policy:\n- gaussian\n- distribution: gausian",
+     "f.yaml:3: distribution: unknown distribution"},
     {"policy:\n- {distribution: categorical, bins: 1}", "bins: 1 is out of range"},
 };
 
 TEST_EACH(mistakes_are_named, HMP_LENGTH(MISTAKES)) {
   hmp_config config = test_config("");
   const char *text = MISTAKES[test_case][0];
-  assert_fails(hmp_config_parse(&config, text, strlen(text), "f.yaml", &test_error), MISTAKES[test_case][1]);
+  assert_fails(hmp_config_parse(&config, text, strlen(text), "f.yaml", &test_error),
+               MISTAKES[test_case][1]);
 }
 
 TEST(an_oversized_file_is_refused) {
@@ -63,9 +68,10 @@ TEST(an_oversized_file_is_refused) {
 }
 
 TEST(settings_that_cannot_work_together_are_refused) {
-  const char *const cases[][2] = {{"{epsilon: 0.7, action_samples: 2}", "below log(action_samples)"},
-                                  {"{replay_size: 1000, replay_start: 1001}", "must not exceed replay_size"},
-                                  {"{reuse: 5, target_period: 4}", "must not exceed target_period"}};
+  const char *const cases[][2] = {
+      {"{epsilon: 0.7, action_samples: 2}", "below log(action_samples)"},
+      {"{replay_size: 1000, replay_start: 1001}", "must not exceed replay_size"},
+      {"{reuse: 5, target_period: 4}", "must not exceed target_period"}};
   for (int i = 0; i < HMP_LENGTH(cases); i++) {
     const hmp_config config = test_config(cases[i][0]);
     assert_fails(hmp_config_check(&config, &test_error), cases[i][1]);
@@ -73,13 +79,18 @@ TEST(settings_that_cannot_work_together_are_refused) {
 }
 
 TEST(a_component_follows_the_run_except_where_it_is_written) {
-  hmp_config config = test_config("policy:\n- kumaraswamy\n- {distribution: gaussian, init: 0.3, layers: [20], kl_second: 1e-5}");
-  for (const char *const *word = (const char *const[]){"head=[5,6]", "init_kumaraswamy=2", "kl_mean=0.25", NULL}; *word; word++)
+  hmp_config config = test_config(
+      "policy:\n- kumaraswamy\n- {distribution: gaussian, init: 0.3, layers: [20], kl_second: "
+      "1e-5}");
+  for (const char *const *word =
+           (const char *const[]){"head=[5,6]", "init_kumaraswamy=2", "kl_mean=0.25", NULL};
+       *word; word++)
     assert_ok(hmp_config_assign(&config, *word, &test_error));
   const hmp_component_config first = hmp_config_component(&config, 0);
   const hmp_component_config second = hmp_config_component(&config, 1);
   ck_assert(first.head.init == 2 && first.head.layers.count == 2);
-  ck_assert(second.head.init == 0.3 && second.head.layers.count == 1 && second.head.layers.widths[0] == 20);
+  ck_assert(second.head.init == 0.3 && second.head.layers.count == 1 &&
+            second.head.layers.widths[0] == 20);
   ck_assert(second.kl_bounds[0] == 0.25 && second.kl_bounds[1] == 1e-5);
 }
 
@@ -87,14 +98,20 @@ TEST_EACH(saved_settings_restore_every_preset_from_any_other, 3) {
   static const char *const names[] = {"fast", "efficient", "paper"};
   hmp_config saved;
   hmp_config restored;
-  assert_ok(hmp_preset_load(&saved, names[test_case], &test_error) && hmp_config_check(&saved, &test_error));
+  assert_ok(hmp_preset_load(&saved, names[test_case], &test_error) &&
+            hmp_config_check(&saved, &test_error));
   assert_ok(hmp_preset_load(&restored, names[(test_case + 1) % 3], &test_error));
-  for (const char *const *word = (const char *const[]){"steps=unlimited", "discount=0.12345678901234567", "seed=9e15",
-           "policy=[categorical, {distribution: gaussian, layers: [], entropy_loss: unlimited}]", NULL}; *word; word++)
+  for (const char *const *word =
+           (const char *const[]){"steps=unlimited", "discount=0.12345678901234567", "seed=9e15",
+                                 "policy=[categorical, {distribution: gaussian, layers: [], "
+                                 "entropy_loss: unlimited}]",
+                                 NULL};
+       *word; word++)
     assert_ok(hmp_config_assign(&saved, *word, &test_error));
   char *text = hmp_config_to_yaml(&saved);
   assert_ok(hmp_config_parse(&restored, text, strlen(text), "config.yaml", &test_error));
-  ck_assert(restored.discount == saved.discount && restored.steps == HMP_UNLIMITED && restored.policy.count == 2);
+  ck_assert(restored.discount == saved.discount && restored.steps == HMP_UNLIMITED &&
+            restored.policy.count == 2);
   assert_same(&saved, &restored);
   free(text);
 }

@@ -55,7 +55,8 @@ TEST(bursts_arrive_whole_and_bad_messages_are_skipped) {
   other_version.wire_version = 99;
   hmp_send(l.client, NULL, &other_version);
   hmp_send_text(l.client, "not a message");
-  for (credit.limit = 1; credit.limit <= 300; credit.limit++) hmp_send(l.client, NULL, HMP_ENVELOPE(CREDIT, credit, &credit));
+  for (credit.limit = 1; credit.limit <= 300; credit.limit++)
+    hmp_send(l.client, NULL, HMP_ENVELOPE(CREDIT, credit, &credit));
   for (uint64_t expected = 1; expected <= 300; expected++) {
     hmp_peer from;
     hmp_send(l.server, &from, await(l.nodes[0], l.server, &from));

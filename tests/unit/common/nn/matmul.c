@@ -19,7 +19,8 @@ static void check_product(hmp_product p, hmp_random *random) {
     for (int column = 0; column < p.columns; column++) {
       double sum = p.accumulate ? 3 : 0;
       for (int k = 0; k < p.depth; k++)
-        sum += a[p.a_transposed ? k * p.a_stride + row : row * p.a_stride + k] * b[k * p.columns + column];
+        sum += a[p.a_transposed ? k * p.a_stride + row : row * p.a_stride + k] *
+               b[k * p.columns + column];
       const double miss = fabs(c[row * p.columns + column] - sum);
       worst = miss <= worst ? worst : miss;
     }
@@ -34,7 +35,8 @@ static void check_product(hmp_product p, hmp_random *random) {
 TEST_EACH(products_agree_with_plain_sums, 3) {
   libxsmm_init();
   const int own = libxsmm_get_target_archid();
-  libxsmm_set_target_archid((int[]){own, HMP_MIN(own, LIBXSMM_X86_AVX2), LIBXSMM_TARGET_ARCH_GENERIC}[test_case]);
+  libxsmm_set_target_archid(
+      (int[]){own, HMP_MIN(own, LIBXSMM_X86_AVX2), LIBXSMM_TARGET_ARCH_GENERIC}[test_case]);
   if (test_case == 2) ck_assert_str_eq(hmp_matmul_kernel(), "none");
   hmp_random random = {2};
   for (int i = 0; i < 200; i++) {

@@ -14,11 +14,13 @@ typedef struct {
 
 // The same random state in every lane. `kind` is one distribution, or -1 for all four.
 static void set_up(fixture *f, int kind, int dimensions, int seed) {
-  *f = (fixture){.mixture = {.count = kind < 0 ? 4 : 1, .dimensions = dimensions, .uniform_share = 0.1F},
-                 .random = {seed}};
+  *f = (fixture){
+      .mixture = {.count = kind < 0 ? 4 : 1, .dimensions = dimensions, .uniform_share = 0.1F},
+      .random = {seed}};
   for (int m = 0; m < f->mixture.count; m++)
-    f->mixture.components[m] = (hmp_component){hmp_distributions[kind < 0 ? m : kind], .init = 0.7F, .bins = 5,
-                                               .tolerance = 0.1F, .normalize_bins = true};
+    f->mixture.components[m] =
+        (hmp_component){hmp_distributions[kind < 0 ? m : kind], .init = 0.7F, .bins = 5,
+                        .tolerance = 0.1F, .normalize_bins = true};
   hmp_mixture_lay_out(&f->mixture);
   hmp_row outputs[MOST_ROWS];
   for (int row = 0; row < f->mixture.rows; row++) {
@@ -82,18 +84,21 @@ TEST_EACH(each_of_the_samples_follows_the_density, 5 * 3) {
   for (int i = 0; i < DRAWS; i++) {
     draw(&f);
     for (int n = 0; n < COUNT; n++)
-      for (int lane = 0; lane < HMP_LANES; lane++) shares[n][cell_of(f.actions[n][lane])] += 1.0 / (DRAWS * HMP_LANES);
+      for (int lane = 0; lane < HMP_LANES; lane++)
+        shares[n][cell_of(f.actions[n][lane])] += 1.0 / (DRAWS * HMP_LANES);
   }
   for (int n = 0; n < COUNT; n++)
     for (int cell = 0; cell < CELLS; cell++)
-      assert_near(shares[n][cell], masses[cell], 5 * sqrt(masses[cell] / (DRAWS * HMP_LANES)) + 3e-4);
+      assert_near(shares[n][cell], masses[cell],
+                  5 * sqrt(masses[cell] / (DRAWS * HMP_LANES)) + 3e-4);
 }
 
 TEST_EACH(entropies_agree_with_their_integrals, 4) {
   fixture f;
   set_up(&f, test_case, 1, 1);
   // Kumaraswamy's closed form knows nothing of the clipped edges, so keep its mass away from them.
-  if (test_case == HMP_KUMARASWAMY) HMP_EACH_LANE (i) f.parameters[1][i] = 2.5F, f.parameters[2][i] = 1.7F;
+  if (test_case == HMP_KUMARASWAMY)
+    HMP_EACH_LANE (i) f.parameters[1][i] = 2.5F, f.parameters[2][i] = 1.7F;
   const hmp_component *c = &f.mixture.components[0];
   double integral = 0;
   integrate_density(&f, (double[CELLS]){}, &integral);
@@ -111,17 +116,22 @@ TEST_EACH(mean_responsibility_equals_the_selector, 6) {
   double responsibilities[4] = {};
   for (int i = 0; i < DRAWS; i++) {
     hmp_row log_densities[4 * COUNT];
+    hmp_row spread[HMP_LENGTH(f.actions)];
     draw(&f);
-    hmp_component_log_densities(&f.mixture, log_densities, f.parameters, f.actions, COUNT);
+    hmp_mixture_spread(&f.mixture, spread, f.scratch, f.actions, COUNT, &f.random);
+    hmp_component_log_densities(&f.mixture, log_densities, f.parameters, spread, COUNT);
     for (int at = 0; at < COUNT * HMP_LANES; at++) {
       double joint[4];
       for (int m = 0; m < 4; m++)
-        joint[m] = exp((double)f.parameters[m][0] + log_densities[m * COUNT + at / HMP_LANES][at % HMP_LANES]);
-      for (int m = 0; m < 4; m++) responsibilities[m] += joint[m] / (joint[0] + joint[1] + joint[2] + joint[3]);
+        joint[m] = exp((double)f.parameters[m][0] +
+                       log_densities[m * COUNT + at / HMP_LANES][at % HMP_LANES]);
+      for (int m = 0; m < 4; m++)
+        responsibilities[m] += joint[m] / (joint[0] + joint[1] + joint[2] + joint[3]);
     }
   }
   for (int m = 0; m < 4; m++)
-    assert_near(responsibilities[m] / (DRAWS * COUNT * HMP_LANES), exp((double)f.parameters[m][0]), 4e-3);
+    assert_near(responsibilities[m] / (DRAWS * COUNT * HMP_LANES), exp((double)f.parameters[m][0]),
+                4e-3);
 }
 
 TEST(the_greedy_action_is_that_of_the_likeliest_component) {
@@ -129,7 +139,8 @@ TEST(the_greedy_action_is_that_of_the_likeliest_component) {
   set_up(&f, -1, 1, 1);
   // log H; mean, std; a, b; five logits; mean, std.
   const float values[] = {-2, -2, -2, -2, 0.3F, 1, 2, 3, 0, 1, 0, 2, 1, -0.6F, 0.4F};
-  for (int row = 0; row < HMP_LENGTH(values); row++) HMP_EACH_LANE (i) f.parameters[row][i] = values[row];
+  for (int row = 0; row < HMP_LENGTH(values); row++)
+    HMP_EACH_LANE (i) f.parameters[row][i] = values[row];
   for (int m = 0; m < 4; m++) f.parameters[m][m] = -1;
   hmp_mixture_greedy(&f.mixture, f.actions, f.scratch, f.parameters);
   const double expected[] = {0.3, 2 * sqrt(1 - cbrt(0.5)) - 1, 0.5, -0.5};

@@ -6,7 +6,8 @@
 
 static hmp_architecture write_example(const char *path) {
   const hmp_config config = test_config(
-      "policy: [{distribution: categorical, bins: 2, tolerance: 0.5, layers: [7, 9], activation: tanh},"
+      "policy: [{distribution: categorical, bins: 2, tolerance: 0.5, layers: [7, 9], activation: "
+      "tanh},"
       "         {distribution: kumaraswamy, init: 3}]\nhold_action: false");
   const hmp_architecture architecture = hmp_config_architecture(&config);
   Hmp__TaskBundle task = HMP__TASK_BUNDLE__INIT;
@@ -25,7 +26,8 @@ TEST(a_policy_reads_back) {
   Hmp__PolicyFile *file = hmp_policy_file_read("policy.hmp", &read, &test_error);
   assert_ok(file);
   ck_assert_mem_eq(&read.torso, &written.torso, sizeof read.torso);
-  ck_assert(read.head_count == 2 && !read.hold_action && read.uniform_share == written.uniform_share);
+  ck_assert(read.head_count == 2 && !read.hold_action &&
+            read.uniform_share == written.uniform_share);
   ck_assert(read.heads[0].distribution == HMP_CATEGORICAL && read.heads[0].bins == 2);
   ck_assert(read.heads[0].tolerance == 0.5 && read.heads[0].activation == HMP_TANH);
   ck_assert(read.heads[0].layers.count == 2 && read.heads[0].layers.widths[1] == 9);
@@ -52,10 +54,11 @@ TEST(any_changed_or_missing_byte_is_noticed) {
 // Every later hmp must open this file, and act on it as the one that wrote it did.
 TEST(a_stored_policy_of_format_1_keeps_its_score) {
   hmp_architecture architecture;
-  Hmp__PolicyFile *file =
-      hmp_policy_file_read(test_source_path("tests/data/policy-format-1.hmp"), &architecture, &test_error);
+  Hmp__PolicyFile *file = hmp_policy_file_read(test_source_path("tests/data/policy-format-1.hmp"),
+                                               &architecture, &test_error);
   assert_ok(file);
-  hmp_episodes *episodes = hmp_episodes_new(&architecture, file->task, (hmp_random){1}, &test_error);
+  hmp_episodes *episodes =
+      hmp_episodes_new(&architecture, file->task, (hmp_random){1}, &test_error);
   assert_ok(episodes && hmp_episodes_load(episodes, file->weights, &test_error));
   hmp_score score = {};
   hmp_episodes_play(episodes, &score, 3, -INFINITY);

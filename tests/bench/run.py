@@ -1,0 +1,264 @@
+"""Benchmarks hmp beside its peers, and ends in Markdown tables with every seed.
+
+Each result is kept in build/bench/results.jsonl, so an interrupted run carries on where it stopped.
+hmp's results are tied to its binary and the peers' to their sources, and both to this machine.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+from statistics import geometric_mean, median
+
+import measure
+
+HEADLINE = {"cartpole-swingup": 800, "cheetah-run": 600, "walker-walk": 900}
+# No setting was chosen by its results on these.
+HELD_OUT = {
+    "cartpole-balance_sparse": 950,
+    "reacher-easy": 900,
+    "walker-stand": 900,
+    "finger-spin": 700,
+}
+HARDER = {"walker-run": 700, "quadruped-walk": 900}
+EFFICIENT = ["cartpole-swingup", "cheetah-run", "finger-spin", "walker-walk"]
+SHAPES = ["small", "paper", "humanoid"]
+ACTOR_TASKS = ["walker-walk", "quadruped-walk", "hopper-hop", "cheetah-run"]
+LIMIT_SECONDS, HARDER_LIMIT_SECONDS = 120, 600
+
+
+def cpu_name():
+    info = Path("/proc/cpuinfo").read_text()
+    facts = (re.search(rf"^{key}\s*: (.*)", info, re.M) for key in ("model name", "cpu family"))
+    return (
+        ", family ".join(fact[1] for fact in facts if fact)
+        + f", {len(os.sched_getaffinity(0))} cores"
+    )
+
+
+class Results:
+    def __init__(self, path):
+        self.path = path
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lines = path.read_text().splitlines(keepends=True) if path.exists() else []
+        whole = [line for line in lines if line.endswith("\n")]  # a kill may cut the last one short
+        path.write_text("".join(whole))
+        self.known = dict(map(json.loads, whole))
+        self.versions = {
+            "hmp": self.fingerprint([Path(measure.HMP)]),
+            "peer": self.fingerprint(sorted(measure.PEERS.glob("*.py"))),
+        }
+
+    @staticmethod
+    def fingerprint(files):
+        machine = f"{platform.node()} {cpu_name()}".encode()
+        return hashlib.sha256(machine + b"".join(map(Path.read_bytes, files))).hexdigest()[:12]
+
+    def __call__(self, function, *arguments, repeat=0):
+        side = "peer" if function.__name__.startswith("peer") else "hmp"
+        name = " ".join(map(str, (function.__name__, *arguments)))
+        key = f"{self.versions[side]} {name} #{repeat}"
+        if key not in self.known:
+            self.known[key] = function(*arguments)
+            print(name, self.known[key], file=sys.stderr, flush=True)
+            with self.path.open("a") as file:
+                file.write(json.dumps([key, self.known[key]]) + "\n")
+        return self.known[key]
+
+
+def table(title, heading, rows):
+    lines = [heading, ["---"] * len(heading), *rows]
+    return f"### {title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def middle(runs, key):
+    return median(run[key] for run in runs)
+
+
+def each(runs, key, form="{:.0f}", scale=1):
+    """Every run's figure; '>' marks one that ran out of time."""
+    marked = key in ("seconds", "steps")
+    return ", ".join(
+        (">" if marked and not run.get("reached", True) else "") + form.format(run[key] / scale)
+        for run in runs
+    )
+
+
+def steps(runs):
+    return each(runs, "steps", "{:.0f}k", 1000)
+
+
+def race(get, seeds, title, scores):
+    rows, ratios = [], []
+    for task, score in scores.items():
+        ours = [get(measure.train_to_score, task, score, seed, LIMIT_SECONDS) for seed in seeds]
+        theirs = [get(measure.peer_to_score, task, score, seed, LIMIT_SECONDS) for seed in seeds]
+        ratios.append(middle(theirs, "seconds") / middle(ours, "seconds"))
+        rows.append(
+            [
+                f"{task} {score}",
+                each(ours, "seconds", "{:.2f}"),
+                steps(ours),
+                each(ours, "fresh"),
+                each(theirs, "seconds", "{:.1f}"),
+                steps(theirs),
+                f"{ratios[-1]:.1f}x",
+            ]
+        )
+    rows.append(["geometric mean", *[""] * 5, f"**{geometric_mean(ratios):.1f}x**"])
+    heading = [
+        "score",
+        "hmp, s",
+        "its steps",
+        "on 20 fresh episodes",
+        "JAX SAC, s",
+        "its steps",
+        "sooner",
+    ]
+    return table(title, heading, rows)
+
+
+def headline(get, seeds):
+    return race(get, seeds, "Time to a score", HEADLINE)
+
+
+def held_out(get, seeds):
+    return race(get, seeds, "Time to a score on other tasks", HELD_OUT)
+
+
+def mixture(get, seeds):
+    rows = []
+    for task, score in HEADLINE.items():
+        nkcd, lone = (
+            [
+                get(measure.train_to_score, task, score, seed, LIMIT_SECONDS, *policy)
+                for seed in seeds
+            ]
+            for policy in ([], ["policy=gaussian"])
+        )
+        ratio = middle(nkcd, "steps") / middle(lone, "steps")
+        rows.append([f"{task} {score}", steps(nkcd), steps(lone), f"{ratio:.2f}"])
+    return table(
+        "NKCD against a lone Gaussian", ["score", "NKCD's steps", "the Gaussian's", "ratio"], rows
+    )
+
+
+def harder(get, seeds):
+    rows = []
+    for task, score in HARDER.items():
+        runs = [
+            get(measure.train_to_score, task, score, seed, HARDER_LIMIT_SECONDS) for seed in seeds
+        ]
+        rows.append([f"{task} {score}", each(runs, "seconds"), steps(runs), each(runs, "fresh")])
+    return table("Harder tasks", ["score", "seconds", "steps", "on 20 fresh episodes"], rows)
+
+
+def efficient(get, seeds):
+    rows = []
+    for task in EFFICIENT:
+        runs = [
+            get(measure.train, task, seed, "--preset", "efficient", "steps=250000")
+            for seed in seeds
+        ]
+        rows.append(
+            [
+                task,
+                each(runs, "fresh"),
+                f"{middle(runs, 'fresh'):.0f}",
+                f"{middle(runs, 'seconds'):.0f}",
+            ]
+        )
+    return table(
+        "`efficient` at 250k steps", ["task", "on 20 fresh episodes", "median", "seconds"], rows
+    )
+
+
+def learner(get, seeds):
+    rows = []
+    for shape in SHAPES:
+        ours, alone = (
+            [get(measure.hmp_json, "bench", "learner", shape, *threads, repeat=i) for i in seeds]
+            for threads in ([], ["--threads", 1])
+        )
+        theirs = [get(measure.peer_update, shape, repeat=i) for i in seeds]
+        ms = middle(ours, "ms_per_update")
+        rows.append(
+            [
+                shape,
+                *(each(runs, "ms_per_update", "{:.2f}") for runs in (ours, theirs)),
+                f"{middle(theirs, 'ms_per_update') / ms:.1f}x",
+                f"{middle(alone, 'ms_per_update') / ms:.2f}x",
+                f"{middle(ours, 'label_ms') / ms:.0%}",
+                f"{middle(ours, 'gflops'):.0f}",
+                f"{middle(ours, 'gflops') / middle(ours, 'sgemm_gflops'):.0%}",
+            ]
+        )
+    heading = [
+        "shape",
+        "hmp, ms",
+        "JAX, ms",
+        "faster",
+        "against one thread",
+        "labelling",
+        "GFLOP/s",
+        "of sgemm's rate",
+    ]
+    return table("The learner's update", heading, rows)
+
+
+def actors(get, seeds):
+    rows = []
+    for task in ACTOR_TASKS:
+        runs = [get(measure.hmp_json, "bench", "actor", task, repeat=i) for i in seeds]
+        rows.append(
+            [
+                task,
+                f"{middle(runs, 'steps_per_s'):,.0f}",
+                f"{middle(runs, 'raw_steps_per_s'):,.0f}",
+                each(runs, "share_of_raw", "{:.0%}"),
+            ]
+        )
+    return table("Actors", ["task", "steps/s", "bare physics", "share"], rows)
+
+
+def system(get, seeds):
+    replay = [get(measure.hmp_json, "bench", "replay", repeat=i) for i in seeds]
+    starts = [get(measure.first_update, "cartpole-swingup", repeat=i) for i in seeds]
+    memory = get(measure.memory, "walker-walk", 2_100_000)
+    rows = [
+        ["replay inserts, million transitions/s", each(replay, "inserts_per_s", "{:.1f}", 1e6)],
+        ["replay samples, million transitions/s", each(replay, "samples_per_s", "{:.1f}", 1e6)],
+        ["seconds to the first update, cartpole-swingup", each(starts, "seconds", "{:.2f}")],
+        [
+            "MB of all processes, walker-walk: replay full, 25% later, peak",
+            ", ".join(f"{memory[key]:.0f}" for key in ("full", "later", "peak")),
+        ],
+    ]
+    return table("Replay, start-up and memory", ["measure", "each run"], rows)
+
+
+def main():
+    sections = {
+        f.__name__: f
+        for f in (headline, held_out, mixture, harder, efficient, learner, actors, system)
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", choices=list(sections), help="default: all")
+    parser.add_argument("--seeds", type=int, default=3)
+    arguments = parser.parse_args()
+    get = Results(measure.ROOT / "build/bench/results.jsonl")
+    kernels = measure.hmp_json("bench", "learner", "small", "--seconds", 0.01)
+    machine = f"{cpu_name()}. Kernels: OpenBLAS {kernels['openblas_kernel']}, libxsmm {kernels['libxsmm_kernel']}.\n"
+    print(machine, file=sys.stderr)
+    tables = [
+        sections[name](get, range(arguments.seeds)) for name in arguments.sections or sections
+    ]
+    print("\n".join([machine, *tables]), end="")
+
+
+if __name__ == "__main__":
+    main()
