@@ -46,7 +46,7 @@ bench: $(BUILD)/hmp .deps/peers/.installed
 
 OWN_FILES = $(shell find common actor replay learner deploy tests -name '$(1)')
 lint: .deps/lint/.installed $(GENERATED)
-	$(LINTERS)/clang-format --dry-run -Werror $(call OWN_FILES,*.[ch])
+	@echo clang-format; $(LINTERS)/clang-format --dry-run -Werror $(call OWN_FILES,*.[ch])
 	$(LINTERS)/shellcheck .ci/run $(call OWN_FILES,*.sh)
 	$(LINTERS)/ruff check --no-cache tests
 	$(LINTERS)/ruff format --no-cache --check tests

@@ -25,6 +25,15 @@ struct hmp_evaluator {
   Hmp__Evaluation report;
 };
 
+// Left to itself, it evaluates often while the return climbs fast, unless tries are watching
+// already.
+static void schedule_regular(hmp_evaluator *e, int64_t env_steps) {
+  const double shortest = isfinite(e->goal) ? 100e3 : 20e3;
+  e->next_regular = e->every == HMP_AUTO
+                        ? env_steps + (int64_t)fmin(fmax((double)env_steps / 2, shortest), 200e3)
+                        : (env_steps / e->every + 1) * e->every;
+}
+
 hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle *task,
                                  hmp_hold *hold, void *context, hmp_error *error) {
   const hmp_architecture architecture = hmp_config_architecture(config);
@@ -39,8 +48,9 @@ hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle
                        .every = config->eval_every,
                        .step_limit = config->steps,
                        .episode_count = config->eval_episodes,
-                       .next_regular = config->eval_every,
+
                        .next_try = isfinite(config->stop_at_return) ? 0 : HMP_UNLIMITED};
+  schedule_regular(e, 0);
   return e;
 }
 
@@ -95,7 +105,7 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
   hmp_score score = {};
   bool reached = false;
   if (regular) {
-    e->next_regular = (env_steps / e->every + 1) * e->every;
+    schedule_regular(e, env_steps);
     hmp_episodes_play(e->episodes, &score, e->episode_count, -INFINITY);
     reached = !last && hmp_score_mean(&score) >= e->goal && confirm_goal(e, &score);
   } else {

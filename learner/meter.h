@@ -9,7 +9,7 @@ typedef struct {
 
 typedef struct {
   double start, next_row;
-  hmp_counters earlier, recent, latest;  // rates are from `earlier`, half a second to one ago
+  hmp_counters earlier, recent, latest;  // rates are from `earlier`, one or two seconds ago
 } hmp_meter;
 
 hmp_meter hmp_meter_start(void);

@@ -43,7 +43,9 @@ static bool parse_numeric(const hmp_option *option, void *field, const char *tex
   if (option->type == HMP_OPTION_INT)
     *(int *)field = keyword ? HMP_AUTO : (int)value;
   else if (option->type == HMP_OPTION_INT64)
-    *(int64_t *)field = keyword ? HMP_UNLIMITED : (int64_t)value;
+    *(int64_t *)field = !keyword                               ? (int64_t)value
+                        : strcmp(option->keyword, "auto") == 0 ? HMP_AUTO
+                                                               : HMP_UNLIMITED;
   else
     *(double *)field = keyword ? INFINITY : value;
   return true;

@@ -66,7 +66,7 @@ void hmp_child_signal(hmp_child *child, int signal) {
 static void read_last_line(char *line, int size, const char *path) {
   FILE *log = fopen(path, "re");
   if (!log) return;
-  while (fgets(line, size, log)) line[strcspn(line, "\n")] = '\0';
+  while (fgets(line, size, log)) *strchrnul(line, '\n') = '\0';
   fclose(log);
 }
 

@@ -251,8 +251,9 @@ def main():
     parser.add_argument("--seeds", type=int, default=3)
     arguments = parser.parse_args()
     get = Results(measure.ROOT / "build/bench/results.jsonl")
-    kernels = measure.hmp_json("bench", "learner", "small", "--seconds", 0.01)
-    machine = f"{cpu_name()}. Kernels: OpenBLAS {kernels['openblas_kernel']}, libxsmm {kernels['libxsmm_kernel']}.\n"
+    probe = measure.hmp_json("bench", "learner", "small", "--seconds", 0.01)
+    kernels = f"OpenBLAS {probe['openblas_kernel']}, libxsmm {probe['libxsmm_kernel']}"
+    machine = f"{cpu_name()}. Kernels: {kernels}.\n"
     print(machine, file=sys.stderr)
     tables = [
         sections[name](get, range(arguments.seeds)) for name in arguments.sections or sections

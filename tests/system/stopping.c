@@ -1,3 +1,4 @@
+#include <limits.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -20,7 +21,8 @@ TEST_EACH(a_signal_leaves_the_best_policy_and_no_process, 4) {
   const int signal = (int[]){SIGINT, SIGTERM, SIGHUP, SIGKILL}[test_case];
   const pid_t launcher = start(ENDLESS);
   json_t *live = await_metric("best_return", 0);
-  char *sockets = realpath("run/.sockets", NULL);
+  char sockets[PATH_MAX];
+  ck_assert_ptr_nonnull(realpath("run/.sockets", sockets));
   kill(signal == SIGINT ? -launcher : launcher, signal);  // Ctrl-C goes to the whole group
   assert_status(finish(launcher), signal == SIGKILL ? 128 + SIGKILL : 0);
   ck_assert(!any_survivor(live));

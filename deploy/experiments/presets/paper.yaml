@@ -6,6 +6,8 @@ activation: elu
 policy_layer_norm: true
 init_std: 1
 init_kumaraswamy: 1
+bins: 5
+tolerance: 0.1
 normalize_bins: false
 uniform_share: 0
 hold_action: false

@@ -1,5 +1,7 @@
 #include "actor/actor.h"
 
+#include <unistd.h>
+
 #include "actor/tasks/definition.h"
 #include "actor/tasks/task.h"
 #include "common/policy/policy_file.h"
@@ -143,13 +145,14 @@ TEST_EACH(divergence_and_nan_rewards_end_the_episode_and_are_dropped, 2) {
   fixture f;
   set_up(&f, "seed=1", 0);
   FILE *log = fopen("log", "we");
+  ck_assert_ptr_nonnull(log);
   hmp_log_to(log);
   f.domain.reward = test_case ? nan_at_step_7 : explode_after_step_6;
   const Hmp__Transitions *message = hmp_actor_collect(f.actor);
   ck_assert_int_eq(hmp_sequences_check(message->runs, hmp_bundle_sizes(f.task), 3),
                    3L * message->dropped);
   ck_assert(message->dropped > 0 && isfinite(message->reward_sum));
-  ck_assert_ptr_null(fopen("MUJOCO_LOG.TXT", "re"));
+  ck_assert_int_ne(access("MUJOCO_LOG.TXT", F_OK), 0);
   fclose(log);
   tear_down(&f);
 }

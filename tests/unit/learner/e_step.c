@@ -8,7 +8,7 @@ enum { SAMPLES = 8, STATES = 11 };
 static double solve(hmp_row *q, float epsilon, float start) {
   hmp_row weights[SAMPLES];
   hmp_row mask;
-  HMP_EACH_LANE (i) mask[i] = i < STATES;
+  HMP_EACH_LANE (i) mask[i] = i < STATES ? 1 : 0;
   const float temperature =
       hmp_e_step((hmp_e_step_data){1, SAMPLES, q, weights, &mask}, epsilon, start);
   ck_assert(temperature > 0 && isfinite(temperature));

@@ -101,13 +101,11 @@ TEST_EACH(saved_settings_restore_every_preset_from_any_other, 3) {
   assert_ok(hmp_preset_load(&saved, names[test_case], &test_error) &&
             hmp_config_check(&saved, &test_error));
   assert_ok(hmp_preset_load(&restored, names[(test_case + 1) % 3], &test_error));
-  for (const char *const *word =
-           (const char *const[]){"steps=unlimited", "discount=0.12345678901234567", "seed=9e15",
-                                 "policy=[categorical, {distribution: gaussian, layers: [], "
-                                 "entropy_loss: unlimited}]",
-                                 NULL};
-       *word; word++)
-    assert_ok(hmp_config_assign(&saved, *word, &test_error));
+  const char *changes = "{steps: unlimited, discount: 0.12345678901234567, seed: 9e15}";
+  const char *mixture =
+      "policy=[categorical, {distribution: gaussian, layers: [], entropy_loss: unlimited}]";
+  assert_ok(hmp_config_parse(&saved, changes, strlen(changes), "changes", &test_error));
+  assert_ok(hmp_config_assign(&saved, mixture, &test_error));
   char *text = hmp_config_to_yaml(&saved);
   assert_ok(hmp_config_parse(&restored, text, strlen(text), "config.yaml", &test_error));
   ck_assert(restored.discount == saved.discount && restored.steps == HMP_UNLIMITED &&
