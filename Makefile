@@ -1,6 +1,6 @@
 # The one entry to set-up, build, test, lint and benchmark. Dependencies go into .deps/.
 
-MAKEFLAGS += -j$(shell nproc) --no-print-directory
+MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
 
 BUILD ?= build
@@ -32,7 +32,8 @@ train: $(BUILD)/hmp
 test: $(BUILD)/hmp $(BUILD)/hmp-verify $(BUILD)/hmp-test
 	@$(BUILD)/hmp-test
 
-SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# The define leaves out a MuJoCo header that only suits a MuJoCo built with ASan itself.
+SANITIZERS := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -DMUJOCO_INCLUDE_MJSAN_H_
 test-sanitized:
 	@$(MAKE) BUILD=build/sanitized EXTRA_FLAGS='$(SANITIZERS)' build/sanitized/hmp-test
 	@CK_EXCLUDE_TAGS=system build/sanitized/hmp-test

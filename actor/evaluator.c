@@ -5,7 +5,7 @@
 #include "actor/episodes.h"
 
 // Episodes that confirm a goal. An even number at a time keeps two cores busy.
-enum { WAVE = 6, MOST_EPISODES = 96 };
+enum { WAVE = 6, MOST_EPISODES = 240 };
 // Shares of the actors' steps.
 static const double TRY_SHARE = 0.08;
 static const double CONFIRMATION_SHARE = 0.5;
@@ -17,7 +17,7 @@ struct hmp_evaluator {
   hmp_episodes *episodes;
   double goal;
   int64_t every, step_limit;
-  int episode_count;
+  int episode_count, confirmations;
   int64_t next_regular, next_try;  // in the actors' steps
 
   hmp_hold *hold;
@@ -61,20 +61,22 @@ void hmp_evaluator_free(hmp_evaluator *e) {
 }
 
 // A run is evaluated many times, so a few good episodes prove little: one in five may still fail.
-// The standard error therefore counts one more episode, that returned nothing.
-static bool is_beyond_doubt(const hmp_score *score, double goal) {
+// The standard error therefore counts one more episode, that returned nothing. And each further
+// confirmation is another chance to pass by luck, so the bar rises as their number does.
+static bool is_beyond_doubt(const hmp_evaluator *e, const hmp_score *score) {
+  const double errors = sqrt(STANDARD_ERRORS * STANDARD_ERRORS + 2 * log(e->confirmations));
   const double mean = hmp_score_mean(score);
   const double error =
       sqrt(score->episodes * pow(hmp_score_std(score), 2) + mean * mean) / score->episodes;
-  return score->episodes >= WAVE &&
-         mean - STANDARD_ERRORS * error >= goal - GOAL_MARGIN * fabs(goal);
+  return score->episodes >= WAVE && mean - errors * error >= e->goal - GOAL_MARGIN * fabs(e->goal);
 }
 
 // Extends `score` until it is clear whether the goal is reached.
 static bool confirm_goal(hmp_evaluator *e, hmp_score *score) {
   if (e->hold) e->hold(e->context, true);
+  e->confirmations++;
   bool reached = true;
-  while (reached && (score->episodes == 0 || !is_beyond_doubt(score, e->goal)))
+  while (reached && (score->episodes == 0 || !is_beyond_doubt(e, score)))
     reached = score->episodes < MOST_EPISODES &&
               hmp_episodes_play(e->episodes, score, WAVE, e->goal) &&
               hmp_score_mean(score) >= e->goal;

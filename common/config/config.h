@@ -59,7 +59,7 @@ typedef struct {
   double epsilon;
   double kl_selector, kl_mean, kl_std, kl_kumaraswamy, kl_categorical, kl_discrete_mean,
       kl_discrete_std;
-  double entropy_loss, entropy_loss_discrete, entropy_bonus, saturation_penalty;
+  double entropy_loss, discrete_entropy_loss, entropy_bonus, saturation_penalty;
   double multiplier_rate;
 
 } hmp_config;

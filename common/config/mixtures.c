@@ -35,7 +35,9 @@ bool hmp_mixture_by_name(hmp_mixture_config *mixture, const char *name, hmp_erro
   return true;
 }
 
-static hmp_component_config inherited(const hmp_config *c, hmp_distribution_kind kind) {
+static hmp_component_config inherited(const hmp_config *c, const hmp_head *written) {
+  const hmp_distribution_kind kind = written->distribution;
+  const int bins = written->bins ? written->bins : c->bins;
   const hmp_component_config by_kind[] = {
       [HMP_GAUSSIAN] = {.kl_bounds = {c->kl_mean, c->kl_std}},
       [HMP_KUMARASWAMY] = {.kl_bounds = {c->kl_kumaraswamy, c->kl_kumaraswamy},
@@ -52,13 +54,13 @@ static hmp_component_config inherited(const hmp_config *c, hmp_distribution_kind
                               .activation = c->activation};
   component.learning_rate = c->learning_rate;
   component.entropy_loss =
-      hmp_distributions[kind]->bin_logits ? c->entropy_loss_discrete : c->entropy_loss;
+      hmp_distributions[kind]->bin_logits ? c->discrete_entropy_loss * log(bins) : c->entropy_loss;
   return component;
 }
 
 hmp_component_config hmp_config_component(const hmp_config *config, int m) {
   const hmp_component_config *written = &config->policy.components[m];
-  hmp_component_config component = inherited(config, written->head.distribution);
+  hmp_component_config component = inherited(config, &written->head);
   for (int i = 0; hmp_component_options[i].name; i++) {
     const hmp_option *option = &hmp_component_options[i];
     const size_t size = option->type == HMP_OPTION_REAL     ? sizeof(double)

@@ -17,7 +17,7 @@ from statistics import geometric_mean, median
 import measure
 
 HEADLINE = {"cartpole-swingup": 800, "cheetah-run": 600, "walker-walk": 900}
-# No setting was chosen by its results on these.
+# Not among the tasks that `fast` was tuned on.
 HELD_OUT = {
     "cartpole-balance_sparse": 950,
     "reacher-easy": 900,

@@ -1,1 +1,8 @@
-samples_per_insert: 64
+# The fewest steps: `fast` with larger networks, three times the learning for each step, and a new
+# action at every step.
+torso: [128, 64]
+critic: [128, 128]
+samples_per_insert: 48
+hold_action: false
+restart_after: 1000
+discrete_entropy_loss: 0.7

@@ -42,5 +42,5 @@ kl_categorical: 0.1
 kl_discrete_mean: 0.1
 kl_discrete_std: 0.1
 entropy_loss: unlimited
-entropy_loss_discrete: unlimited
+discrete_entropy_loss: unlimited
 entropy_bonus: 0

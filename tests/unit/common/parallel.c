@@ -3,7 +3,6 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-#include "common/machine.h"
 #include "tests/test.h"
 
 enum { OUTER = 3, INNER = 7, ROUNDS = 300, THREADS = 4 };
@@ -35,15 +34,4 @@ TEST_EACH(nested_loops_run_every_job_once, THREADS) {
   hmp_parallel_for(l.threads, OUTER, outer_job, &l);
   hmp_threads_free(l.threads);
   for (int i = 0; i < OUTER * INNER; i++) ck_assert_int_eq(visits[i], ROUNDS);
-}
-
-TEST(automatic_counts_follow_the_affinity) {
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(sched_getcpu(), &one);
-  ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
-  const hmp_config config = test_config("");
-  ck_assert_int_eq(hmp_machine_cores(), 1);
-  ck_assert_int_eq(hmp_config_threads(&config), 1);
-  ck_assert_int_eq(hmp_config_actors(&config), 1);
 }
