@@ -1,4 +1,4 @@
-# The one entry to set-up, build, test, lint and benchmark. Dependencies go into .deps/.
+# The one entry to set-up, build, test, lint, benchmark and install. Dependencies go into .deps/.
 
 MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc))
 .DELETE_ON_ERROR:
@@ -23,7 +23,7 @@ GENERATED := $(PROTOS:%.proto=build/generated/%.pb-c.c)
 PRODUCT := $(call objects,$(GENERATED) \
              $(filter-out deploy/main.c,$(call sources,common actor replay learner deploy)))
 
-.PHONY: all train test test-sanitized verify bench lint format clean
+.PHONY: all train test test-sanitized test-cluster verify bench fuzz install package lint format clean
 all: $(BUILD)/hmp
 
 train: $(BUILD)/hmp
@@ -42,13 +42,33 @@ REFERENCE ?= tests/data/reference
 verify: $(BUILD)/hmp-verify
 	@$(BUILD)/hmp-verify '$(REFERENCE)'
 
-bench: $(BUILD)/hmp .deps/peers/.installed
+test-cluster: package .deps/cluster/.installed
+	@tests/cluster/run.sh $(CLUSTER)
+
+# Clang builds the whole product once more, with libFuzzer's coverage.
+CLANG := .deps/fuzz/bin/clang-22 --sysroot=$(TOOLS)/x86_64-conda-linux-gnu/sysroot \
+         --gcc-toolchain=$(TOOLS) -target x86_64-conda-linux-gnu -B$(TOOLS)/bin
+FUZZ_SECONDS ?= 600
+fuzz: .deps/fuzz/.installed $(GENERATED)
+	@$(MAKE) BUILD=build/fuzz CC='$(CLANG)' build/fuzz/hmp-fuzz \
+	  EXTRA_FLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link -Wno-everything'
+	@tests/fuzz/run.sh $(FUZZ_SECONDS) $(PARSERS)
+
+PREFIX ?= $(HOME)/.local
+install: export INTO = $(DESTDIR)$(PREFIX)
+install: $(BUILD)/hmp
+	@deploy/package/install.sh "$$INTO" && echo "Installed $$INTO/bin/hmp"
+
+package: $(BUILD)/hmp .deps/package/.installed
+	@deploy/package/package.sh
+
+bench: $(BUILD)/hmp $(BUILD)/hmp-swarm .deps/peers/.installed
 	@.deps/peers/bin/python -B tests/bench/run.py $(BENCH)
 
 OWN_FILES = $(shell find common actor replay learner deploy tests -name '$(1)')
 lint: .deps/lint/.installed $(GENERATED)
 	@echo clang-format; $(LINTERS)/clang-format --dry-run -Werror $(call OWN_FILES,*.[ch])
-	$(LINTERS)/shellcheck .ci/run $(call OWN_FILES,*.sh)
+	$(LINTERS)/shellcheck -x .ci/run $(call OWN_FILES,*.*sh) $(call OWN_FILES,hmp-*)
 	$(LINTERS)/ruff check --no-cache tests
 	$(LINTERS)/ruff format --no-cache --check tests
 	@echo clang-tidy; echo $(call OWN_FILES,*.c) | xargs -n4 -P$$(nproc) sh -c \
@@ -64,7 +84,8 @@ clean:
 
 # One set at a time: the installers lock their package cache.
 .deps/models/.installed: | $(TOOLS)/.installed
-.deps/lint/.installed .deps/peers/.installed: | .deps/models/.installed
+$(foreach set,lint peers fuzz package,.deps/$(set)/.installed): | .deps/models/.installed
+.deps/cluster/.installed: | .deps/package/.installed
 .PRECIOUS: .deps/%/.installed $(GENERATED)
 .deps/%/.installed: deploy/package/dependencies.txt
 	@deploy/package/install-dependencies.sh $* $(@D)
@@ -88,7 +109,10 @@ $(BUILD)/hmp: $(call objects,deploy/main.c)
 $(BUILD)/hmp-verify: $(call objects,$(call sources,tests/verify))
 $(BUILD)/hmp-test: $(call objects,tests/main.c $(call sources,tests/unit tests/system))
 $(BUILD)/hmp-test: LDLIBS += -lcheck
-$(BUILD)/hmp $(BUILD)/hmp-verify $(BUILD)/hmp-test: $(PRODUCT) | $(BUILD)/models
+$(BUILD)/hmp-swarm: $(call objects,tests/bench/swarm.c)
+$(BUILD)/hmp-fuzz: $(call objects,$(call sources,tests/fuzz))
+$(BUILD)/hmp-fuzz: LDLIBS += -fsanitize=fuzzer
+$(addprefix $(BUILD)/hmp,-verify -test -swarm -fuzz) $(BUILD)/hmp: $(PRODUCT) | $(BUILD)/models
 	@echo "link $@"
 	@$(CC) $(LDFLAGS) $^ $(LDLIBS) -o $@
 

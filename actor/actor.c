@@ -8,9 +8,6 @@
 #include "common/policy/controller.h"
 #include "common/policy/policy_file.h"
 
-// Transitions a message: few, so that fresh weights act soon, yet enough to dwarf a message's cost.
-enum { MESSAGE_TRANSITIONS = 64 };
-
 // One environment's part of the message being built.
 typedef struct {
   hmp_environment *environment;
@@ -19,8 +16,8 @@ typedef struct {
   int open_length;
   bool continues;  // the open run extends one in the previous message
   int run_count;
-  uint32_t lengths[MESSAGE_TRANSITIONS];
-  bool run_continues[MESSAGE_TRANSITIONS];
+  uint32_t lengths[HMP_MESSAGE_TRANSITIONS];
+  bool run_continues[HMP_MESSAGE_TRANSITIONS];
   hmp_step step;  // the latest
 } stream;
 
@@ -38,8 +35,8 @@ struct hmp_actor {
 
   Hmp__Transitions message;
   Hmp__Sequences runs;
-  uint32_t lengths[MESSAGE_TRANSITIONS], environments[MESSAGE_TRANSITIONS];
-  protobuf_c_boolean continues[MESSAGE_TRANSITIONS];
+  uint32_t lengths[HMP_MESSAGE_TRANSITIONS], environments[HMP_MESSAGE_TRANSITIONS];
+  protobuf_c_boolean continues[HMP_MESSAGE_TRANSITIONS];
 };
 
 static void start_episode(stream *s) {
@@ -48,14 +45,14 @@ static void start_episode(stream *s) {
   s->continues = false;
 }
 
-hmp_actor *hmp_actor_new(const hmp_config *config, const Hmp__TaskBundle *task, uint32_t index,
+hmp_actor *hmp_actor_new(const hmp_config *config, const Hmp__TaskBundle *task, uint64_t index,
                          hmp_error *error) {
   const hmp_architecture architecture = hmp_config_architecture(config);
   hmp_actor *actor = HMP_NEW(hmp_actor, 1);
   actor->sizes = hmp_bundle_sizes(task);
   actor->record_size = hmp_record_size(actor->sizes);
   actor->stream_count = config->environments;
-  actor->rounds = MESSAGE_TRANSITIONS / config->environments;
+  actor->rounds = HMP_MESSAGE_TRANSITIONS / config->environments;
   actor->discount = (float)config->discount;
   actor->restart_chance = 2 / config->restart_after;
   actor->hold_action = config->hold_action;
@@ -102,6 +99,16 @@ hmp_environment *hmp_actor_environment(hmp_actor *actor, int index) {
   return actor->streams[index].environment;
 }
 
+void hmp_actor_archive(hmp_actor *actor, hmp_archive *archive) {
+  HMP_ARCHIVE(archive, "actor.random", actor->random.state);
+  HMP_ARCHIVE(archive, "actor.sequence", actor->message.sequence);
+  for (stream *s = actor->streams; s < actor->streams + actor->stream_count; s++) {
+    hmp_environment_archive(s->environment, archive);
+    hmp_archive_floats(archive, "actor.observation", s->current, actor->sizes.observations);
+    s->continues = hmp_archive_count(archive, "actor.continues", s->continues, 1);
+  }
+}
+
 bool hmp_actor_load(hmp_actor *actor, const Hmp__Weights *weights, hmp_error *error) {
   if (!hmp_controller_load(actor->controller, weights, error)) return false;
   actor->message.policy_version = weights->version;
@@ -126,7 +133,7 @@ static void take_step(hmp_actor *actor, stream *s, const float *action) {
   outcome[HMP_REWARD] += outcome[HMP_DISCOUNT] * (float)s->step.reward;
   outcome[HMP_DISCOUNT] *= s->step.terminated ? 0 : actor->discount;
   actor->message.env_steps++;
-  actor->message.reward_sum += s->step.reward;
+  if (fabs(s->step.reward) <= HMP_LARGEST_VALUE) actor->message.reward_sum += s->step.reward;
 }
 
 static void begin_transition(hmp_actor *actor, int index) {
@@ -157,8 +164,9 @@ static void take_second_steps(hmp_actor *actor) {
 static void end_transition(hmp_actor *actor, stream *s) {
   float *next = s->current + actor->record_size;
   hmp_environment_observe(s->environment, next);
-  const bool sound = !s->step.diverged &&
-                     hmp_all_finite(s->current, actor->record_size + actor->sizes.observations);
+  const bool sound =
+      !s->step.diverged &&
+      hmp_all_within(s->current, actor->record_size + actor->sizes.observations, HMP_LARGEST_VALUE);
   if (sound) {
     s->current = next;
     s->open_length++;
@@ -194,7 +202,7 @@ static void flush_stream(hmp_actor *actor, int index) {
 
 const Hmp__Transitions *hmp_actor_collect(hmp_actor *actor) {
   Hmp__Transitions *message = &actor->message;
-  message->sequence++;
+  message->acknowledged = message->sequence++;
   message->env_steps = message->dropped = 0;
   message->reward_sum = 0;
   for (int round = 0; round < actor->rounds; round++) {

@@ -65,6 +65,10 @@ void hmp_episodes_free(hmp_episodes *e) {
   free(e);
 }
 
+void hmp_episodes_archive(hmp_episodes *e, hmp_archive *archive) {
+  for (int i = 0; i < AT_ONCE; i++) hmp_environment_archive(e->episodes[i].environment, archive);
+}
+
 bool hmp_episodes_load(hmp_episodes *e, const Hmp__Weights *weights, hmp_error *error) {
   for (int i = 0; i < e->player_count; i++)
     if (!hmp_controller_load(e->players[i].controller, weights, error)) return false;

@@ -16,6 +16,8 @@ hmp_episodes *hmp_episodes_new(const hmp_architecture *architecture, const Hmp__
                                hmp_random random, hmp_error *error);
 void hmp_episodes_free(hmp_episodes *episodes);
 
+void hmp_episodes_archive(hmp_episodes *episodes, hmp_archive *archive);
+
 bool hmp_episodes_load(hmp_episodes *episodes, const Hmp__Weights *weights, hmp_error *error);
 
 // Adds `count` fresh episodes to `score`. Gives up, with only the steps added, once the score's

@@ -35,10 +35,10 @@ static void schedule_regular(hmp_evaluator *e, int64_t env_steps) {
 }
 
 hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle *task,
-                                 hmp_hold *hold, void *context, hmp_error *error) {
+                                 uint64_t index, hmp_hold *hold, void *context, hmp_error *error) {
   const hmp_architecture architecture = hmp_config_architecture(config);
   hmp_episodes *episodes = hmp_episodes_new(
-      &architecture, task, hmp_random_stream(config->seed, HMP_STREAM_EVALUATOR, 0), error);
+      &architecture, task, hmp_random_stream(config->seed, HMP_STREAM_EVALUATOR, index), error);
   if (!episodes) return NULL;
   hmp_evaluator *e = HMP_NEW(hmp_evaluator, 1);
   *e = (hmp_evaluator){.episodes = episodes,
@@ -47,9 +47,7 @@ hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle
                        .goal = config->stop_at_return,
                        .every = config->eval_every,
                        .step_limit = config->steps,
-                       .episode_count = config->eval_episodes,
-
-                       .next_try = isfinite(config->stop_at_return) ? 0 : HMP_UNLIMITED};
+                       .episode_count = config->eval_episodes};
   schedule_regular(e, 0);
   return e;
 }
@@ -58,6 +56,14 @@ void hmp_evaluator_free(hmp_evaluator *e) {
   if (!e) return;
   hmp_episodes_free(e->episodes);
   free(e);
+}
+
+void hmp_evaluator_archive(hmp_evaluator *e, hmp_archive *archive) {
+  HMP_ARCHIVE(archive, "evaluator.next_regular", e->next_regular);
+  HMP_ARCHIVE(archive, "evaluator.next_try", e->next_try);
+  e->confirmations =
+      (int)hmp_archive_count(archive, "evaluator.confirmations", e->confirmations, 1 << 30);
+  hmp_episodes_archive(e->episodes, archive);
 }
 
 // A run is evaluated many times, so a few good episodes prove little: one in five may still fail.
@@ -98,7 +104,7 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
   const int64_t env_steps = (int64_t)weights->env_steps;
   if (!last && env_steps >= e->step_limit) return NULL;  // the last weights are about to come
   const bool regular = last || env_steps >= e->next_regular;
-  if (!regular && env_steps < e->next_try) return NULL;
+  if (!regular && (!isfinite(e->goal) || env_steps < e->next_try)) return NULL;
   hmp_error error;
   if (!hmp_episodes_load(e->episodes, weights, &error)) {
     hmp_log("not evaluated: %s", error.text);

@@ -5,6 +5,7 @@
 // reach the goal. Fresh episodes then have to confirm a try that did.
 #pragma once
 
+#include "common/archive.h"
 #include "common/config/config.h"
 #include "proto/wire.pb-c.h"
 
@@ -14,10 +15,12 @@ typedef struct hmp_evaluator hmp_evaluator;
 // its cores to the evaluator, since the run is probably over.
 typedef void hmp_hold(void *context, bool holding);
 
-// `hold` may be NULL.
+// `index` sets its episodes apart from those of the evaluators before it. `hold` may be NULL.
 hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle *task,
-                                 hmp_hold *hold, void *context, hmp_error *error);
+                                 uint64_t index, hmp_hold *hold, void *context, hmp_error *error);
 void hmp_evaluator_free(hmp_evaluator *evaluator);
+
+void hmp_evaluator_archive(hmp_evaluator *evaluator, hmp_archive *archive);
 
 // Returns an evaluation that refers to `weights` and lasts until the next call, or NULL if there is
 // nothing to report. The `last` weights of a run are always evaluated.

@@ -2,72 +2,64 @@
 
 #include "actor/actor.h"
 #include "actor/evaluator.h"
+#include "actor/outbox.h"
 
-static const Hmp__Broadcast *newest_broadcast(hmp_socket *weights) {
-  const Hmp__Envelope *message = hmp_receive(weights, NULL);
-  return message ? HMP_BODY(BROADCAST, broadcast, message) : NULL;
+// The next News that has weights, or NULL.
+static const Hmp__News *next_weights(hmp_member *member) {
+  for (const Hmp__Envelope *message; (message = hmp_member_receive(member));)
+    if (HMP_BODY(NEWS, news, message) && message->news->weights) return message->news;
+  return NULL;
 }
 
-static uint64_t take_credit(hmp_socket *replay, uint64_t limit) {
-  for (const Hmp__Envelope *message; (message = hmp_receive(replay, NULL));) {
-    const Hmp__Credit *credit = HMP_BODY(CREDIT, credit, message);
-    if (credit && credit->limit > limit) limit = credit->limit;
-  }
-  return limit;
-}
-
-static bool act_until_ended(hmp_node *node, hmp_actor *actor, hmp_socket *weights,
-                            hmp_socket *replay, hmp_error *error) {
-  uint64_t sent = 0;
-  uint64_t limit = HMP_CREDIT_WINDOW;
-  for (bool has_weights = false;;) {
-    const Hmp__Broadcast *broadcast = newest_broadcast(weights);
-    if (broadcast && broadcast->phase != HMP__BROADCAST__PHASE__TRAINING) return true;
-    if (broadcast && broadcast->weights) {
-      if (!hmp_actor_load(actor, broadcast->weights, error)) return false;
-      has_weights = true;
+static bool act(hmp_member *member, hmp_actor *actor, hmp_outbox *outbox) {
+  for (bool has_weights = false; member->state == HMP_MEMBER_WORKING;) {
+    for (const Hmp__News *news; (news = next_weights(member)); has_weights = true) {
+      if (!hmp_actor_load(actor, news->weights, &member->error)) return false;
+      hmp_member_ask_for_weights(member);
     }
-    limit = take_credit(replay, limit);
-    if (has_weights && sent < limit) {
-      const Hmp__Transitions *transitions = hmp_actor_collect(actor);
-      hmp_send(replay, NULL, HMP_ENVELOPE(TRANSITIONS, transitions, transitions));
-      sent = transitions->sequence;
-    } else {
-      hmp_node_wait(node, INFINITY);
-    }
+    if (!hmp_outbox_attend(outbox)) return false;
+    if (has_weights && hmp_outbox_has_credit(outbox))
+      hmp_outbox_send(outbox, hmp_actor_collect(actor));
+    else
+      hmp_outbox_wait(outbox);
   }
+  return true;
 }
 
-bool hmp_actor_serve(hmp_node *node, const hmp_membership *run, hmp_error *error) {
-  hmp_socket *weights = hmp_node_connect(node, HMP_CHANNEL_WEIGHTS, error);
-  hmp_socket *replay = weights ? hmp_node_connect(node, HMP_CHANNEL_REPLAY, error) : NULL;
-  hmp_actor *actor = replay ? hmp_actor_new(&run->config, run->task, run->index, error) : NULL;
-  const bool ok = actor && act_until_ended(node, actor, weights, replay, error);
+bool hmp_actor_serve(hmp_member *member, void *) {
+  hmp_member_ask_for_weights(member);
+  hmp_actor *actor = hmp_actor_new(&member->config, member->task, member->index, &member->error);
+  hmp_outbox outbox = {.member = member};
+  const bool ok = actor && act(member, actor, &outbox);
+  hmp_outbox_close(&outbox);
   hmp_actor_free(actor);
   return ok;
 }
 
-static void send_hold(void *control, bool holding) {
+static void send_hold(void *context, bool holding) {
+  const hmp_member *member = context;
   Hmp__Hold hold = HMP__HOLD__INIT;
   hold.holding = holding;
-  hmp_send(control, NULL, HMP_ENVELOPE(HOLD, hold, &hold));
+  hmp_send(member->learner, NULL, HMP_ENVELOPE(HOLD, hold, &hold));
 }
 
-bool hmp_evaluator_serve(hmp_node *node, const hmp_membership *run, hmp_error *error) {
-  hmp_socket *weights = hmp_node_connect(node, HMP_CHANNEL_WEIGHTS, error);
-  hmp_evaluator *evaluator =
-      weights ? hmp_evaluator_new(&run->config, run->task, send_hold, run->control, error) : NULL;
+// It asks for weights only once it is free, so that what it scores is fresh.
+bool hmp_evaluator_serve(hmp_member *member, void *) {
+  hmp_evaluator *evaluator = hmp_evaluator_new(&member->config, member->task, member->index,
+                                               send_hold, member, &member->error);
   if (!evaluator) return false;
-  for (Hmp__Broadcast__Phase phase = HMP__BROADCAST__PHASE__TRAINING;
-       phase == HMP__BROADCAST__PHASE__TRAINING;) {
-    hmp_node_wait(node, INFINITY);
-    const Hmp__Broadcast *broadcast = newest_broadcast(weights);
-    if (!broadcast) continue;
-    phase = broadcast->phase;
-    if (!broadcast->weights) continue;
+  hmp_member_ask_for_weights(member);
+  for (; member->state == HMP_MEMBER_WORKING; hmp_member_wait(member, INFINITY)) {
+    const Hmp__News *news = next_weights(member);
+    if (!news) continue;
     const Hmp__Evaluation *evaluation = hmp_evaluator_consider(
-        evaluator, broadcast->weights, phase == HMP__BROADCAST__PHASE__LAST_WEIGHTS);
-    if (evaluation) hmp_send(run->control, NULL, HMP_ENVELOPE(EVALUATION, evaluation, evaluation));
+        evaluator, news->weights, news->phase == HMP__NEWS__PHASE__LAST_WEIGHTS);
+    if (evaluation) {
+      Hmp__Evaluation report = *evaluation;
+      report.epoch = member->epoch;
+      hmp_send(member->learner, NULL, HMP_ENVELOPE(EVALUATION, evaluation, &report));
+    }
+    hmp_member_ask_for_weights(member);
   }
   hmp_evaluator_free(evaluator);
   return true;

@@ -1,7 +1,7 @@
-// An actor and the evaluator as processes. Each joins a run, and returns when that ends.
+// An actor and the evaluator as processes. Neither takes a context.
 #pragma once
 
-#include "common/net/join.h"
+#include "common/net/member.h"
 
-bool hmp_actor_serve(hmp_node *node, const hmp_membership *run, hmp_error *error);
-bool hmp_evaluator_serve(hmp_node *node, const hmp_membership *run, hmp_error *error);
+bool hmp_actor_serve(hmp_member *member, void *);
+bool hmp_evaluator_serve(hmp_member *member, void *);

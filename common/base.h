@@ -27,6 +27,11 @@ void hmp_error_prefix(hmp_error *error, const char *format, ...) HMP_PRINTF(2);
 void *hmp_allocate(size_t count, size_t size) __attribute__((returns_nonnull, malloc));
 #define HMP_NEW(type, count) ((type *)hmp_allocate(count, sizeof(type)))
 
+// realloc(), which likewise ends the process.
+void *hmp_reallocate(void *memory, size_t bytes) __attribute__((returns_nonnull));
+// Makes room for one more in an array of `count` that has only ever grown this way.
+void *hmp_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
 // A formatted string; release with free().
 char *hmp_format(const char *format, ...) HMP_PRINTF(1) __attribute__((returns_nonnull));
 
@@ -36,6 +41,10 @@ double hmp_now(void);
 // One line with the time of day, on standard error or the file given to hmp_log_to.
 void hmp_log(const char *format, ...) HMP_PRINTF(1);
 void hmp_log_to(FILE *file);
+
+// A line of the log that the user should see too, on the descriptor given to hmp_notices_to.
+void hmp_notice(const char *format, ...) HMP_PRINTF(1);
+void hmp_notices_to(int descriptor);
 
 static inline int hmp_divide_up(int dividend, int divisor) {
   return (dividend + divisor - 1) / divisor;

@@ -13,17 +13,22 @@
 static const struct {
   const char *name;
   int (*run)(int argc, char **argv);
-  const char *summary;
+  const char *summary;  // NULL for the launcher's own processes
 } COMMANDS[] = {
     {"train", hmp_command_train, "train a policy"},
-    {"eval", hmp_command_eval, "score a saved policy on fresh episodes"},
+    {"resume", hmp_command_resume, "carry a run on from its last checkpoint"},
     {"stats", hmp_command_stats, "show how a run is doing"},
+    {"scale", hmp_command_scale, "change the number of a live run's actors"},
+    {"stop", hmp_command_stop, "end a live run"},
+    {"eval", hmp_command_eval, "score a saved policy on fresh episodes"},
     {"tasks", hmp_command_tasks, "list the tasks"},
     {"bench", hmp_command_bench, "time the learner, an actor or the replay"},
-    {"learner", hmp_command_learner, "run the learner alone, as train does"},
-    {"replay", hmp_command_member, "run the replay alone"},
-    {"actor", hmp_command_member, "run an actor alone"},
-    {"evaluator", hmp_command_member, "run the evaluator alone"},
+    {"actor", hmp_command_actor, "join a run with actors, from any machine"},
+    {"learner", hmp_command_learner, "run the learner alone"},
+    {"replay", hmp_command_replay, "run the replay alone"},
+    {"keys", hmp_command_keys, "make a run's keys ahead of it"},
+    {"learn", hmp_command_learn, NULL},
+    {"evaluate", hmp_command_evaluate, NULL},
     {},
 };
 
@@ -33,7 +38,7 @@ static const char *command_name(const void *, int index) {
 
 static void usage(FILE *out) {
   fputs("Usage: hmp COMMAND [ARGUMENT...]\nTrains MuJoCo control policies on CPUs.\n\n", out);
-  for (int i = 0; COMMANDS[i].name; i++)
+  for (int i = 0; COMMANDS[i].summary; i++)
     fprintf(out, "  %-10s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
   fputs("\nStart with `hmp train walker-walk`. Each command has --help.\n", out);
 }

@@ -233,11 +233,14 @@ static void count_flops(hmp_learner *learner) {
   learner->flops += 2 * (labelling + pool->batch_size * fitting);
 }
 
+bool hmp_learner_accepts(const hmp_learner *learner, const Hmp__Sequences *sequences) {
+  const hmp_pool *pool = learner->pool;
+  return hmp_sequences_check(sequences, pool->sizes, HMP_MAX_SEQUENCE) ==
+         (int64_t)pool->batches * pool->batch_size;
+}
+
 bool hmp_learner_learn(hmp_learner *learner, const Hmp__Sequences *sequences, hmp_error *error) {
   hmp_pool *pool = learner->pool;
-  if (hmp_sequences_check(sequences, pool->sizes, HMP_MAX_SEQUENCE) !=
-      (int64_t)pool->batches * pool->batch_size)
-    return HMP_FAIL(error, "the replay sent a malformed sample");
   const double start = hmp_now();
   observe_pool(learner, sequences);
   hmp_pool_assign(pool, sequences, &learner->random);

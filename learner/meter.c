@@ -2,8 +2,22 @@
 
 static const double WINDOW = 1;  // seconds
 
-hmp_meter hmp_meter_start(void) {
-  return (hmp_meter){.start = hmp_now(), .next_row = 1};
+static hmp_counters count(double time, const hmp_learner *learner,
+                          const Hmp__ReplayStatus *replay) {
+  const double *values = hmp_learner_metrics(learner)->values;
+  return (hmp_counters){.time = time,
+                        .env_steps = (double)replay->env_steps,
+                        .updates = values[HMP_METRIC_updates],
+                        .flops = hmp_learner_flops(learner),
+                        .reward = replay->reward_sum,
+                        .learner_seconds = values[HMP_METRIC_label_s] + values[HMP_METRIC_fit_s],
+                        .replay_seconds = replay->busy_seconds};
+}
+
+hmp_meter hmp_meter_start(double seconds, const hmp_learner *learner,
+                          const Hmp__ReplayStatus *replay) {
+  const hmp_counters counters = count(seconds, learner, replay);
+  return (hmp_meter){hmp_now() - seconds, seconds + 1, counters, counters, counters};
 }
 
 double hmp_meter_seconds(const hmp_meter *meter) {
@@ -11,16 +25,8 @@ double hmp_meter_seconds(const hmp_meter *meter) {
 }
 
 bool hmp_meter_tick(hmp_meter *meter, const hmp_learner *learner, const Hmp__ReplayStatus *replay) {
-  const double *values = hmp_learner_metrics(learner)->values;
   const double now = hmp_meter_seconds(meter);
-  meter->latest =
-      (hmp_counters){.time = now,
-                     .env_steps = (double)replay->env_steps,
-                     .updates = values[HMP_METRIC_updates],
-                     .flops = hmp_learner_flops(learner),
-                     .reward = replay->reward_sum,
-                     .learner_seconds = values[HMP_METRIC_label_s] + values[HMP_METRIC_fit_s],
-                     .replay_seconds = replay->busy_seconds};
+  meter->latest = count(now, learner, replay);
   if (now - meter->recent.time >= WINDOW) {
     meter->earlier = meter->recent;
     meter->recent = meter->latest;
@@ -42,12 +48,15 @@ void hmp_meter_fill(const hmp_meter *meter, hmp_metrics *metrics, const Hmp__Rep
   values[HMP_METRIC_updates_per_s] = (to->updates - from->updates) / seconds;
   values[HMP_METRIC_gflops] = 1e-9 * (to->flops - from->flops) / seconds;
   values[HMP_METRIC_learner_busy] = (to->learner_seconds - from->learner_seconds) / seconds;
-  values[HMP_METRIC_replay_busy] = (to->replay_seconds - from->replay_seconds) / seconds;
+  values[HMP_METRIC_replay_busy] = fmax(0, to->replay_seconds - from->replay_seconds) / seconds;
   values[HMP_METRIC_actor_reward] = (to->reward - from->reward) / (to->env_steps - from->env_steps);
   values[HMP_METRIC_replay_size] = (double)replay->size;
   values[HMP_METRIC_samples_per_insert] = (double)replay->sampled / (double)replay->inserted;
   values[HMP_METRIC_dropped_transitions] = (double)replay->dropped;
-  values[HMP_METRIC_policy_lag] = (double)weights_version - (double)replay->policy_version;
+  values[HMP_METRIC_refused_messages] = (double)replay->refused_messages;
+  values[HMP_METRIC_refused_connections] = (double)replay->refused_connections;
+  values[HMP_METRIC_closed_connections] = (double)replay->closed_connections;
+  values[HMP_METRIC_policy_lag] = fmax(0, (double)weights_version - (double)replay->policy_version);
 }
 
 // A learner that rarely waits sets the pace. If it does wait, that is for whoever feeds it.

@@ -12,7 +12,9 @@ typedef struct {
   hmp_counters earlier, recent, latest;  // rates are from `earlier`, one or two seconds ago
 } hmp_meter;
 
-hmp_meter hmp_meter_start(void);
+// For a run that has trained for `seconds` already.
+hmp_meter hmp_meter_start(double seconds, const hmp_learner *learner,
+                          const Hmp__ReplayStatus *replay);
 double hmp_meter_seconds(const hmp_meter *meter);
 
 // Returns true when a row of metrics.csv is due: every second, and less often in a long run.

@@ -3,83 +3,135 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/file.h"
 #include "common/policy/policy_file.h"
 #include "common/run_folder.h"
 
-static bool write_failed(const hmp_recorder *recorder, const char *name, hmp_error *error) {
-  return HMP_FAIL(error, "cannot write %s/%s: %s", recorder->folder, name, strerror(errno));
-}
-
-static bool create(const hmp_recorder *recorder, FILE **file, const char *name, hmp_error *error) {
-  char *path = hmp_format("%s/%s", recorder->folder, name);
-  *file = fopen(path, "wxe");
-  const bool ok = *file || write_failed(recorder, name, error);
-  free(path);
-  return ok;
-}
-
-// Rows reach the file whole and at once, for those who watch it.
-static bool flush(const hmp_recorder *recorder, FILE *file, const char *name, hmp_error *error) {
-  return fflush(file) == 0 || write_failed(recorder, name, error);
-}
-
-bool hmp_recorder_open(hmp_recorder *recorder, const char *folder, const hmp_config *config,
-                       const Hmp__TaskBundle *task, hmp_error *error) {
+void hmp_recorder_init(hmp_recorder *recorder, const char *folder, const hmp_config *config,
+                       const Hmp__TaskBundle *task, size_t weight_count) {
   *recorder = (hmp_recorder){.folder = folder,
                              .task = task,
                              .architecture = hmp_config_architecture(config),
+                             .evaluations.name = HMP_EVAL_FILE,
+                             .metrics.name = HMP_METRICS_FILE,
+                             .best = HMP__WEIGHTS__INIT,
                              .best_return = NAN};
-  if (!create(recorder, &recorder->evaluations, HMP_EVAL_FILE, error) ||
-      !create(recorder, &recorder->metrics, HMP_METRICS_FILE, error))
+  recorder->best.n_values = weight_count;
+  recorder->best.values = HMP_NEW(float, weight_count);
+}
+
+void hmp_recorder_archive(hmp_recorder *recorder, hmp_archive *archive) {
+  for (int i = 0; i < 2; i++) {
+    hmp_csv *csv = i ? &recorder->metrics : &recorder->evaluations;
+    csv->lines = hmp_archive_count(archive, csv->name, csv->lines, HMP_LARGEST_COUNT);
+  }
+  HMP_ARCHIVE(archive, "best.return", recorder->best_return);
+  HMP_ARCHIVE(archive, "best.version", recorder->best.version);
+  HMP_ARCHIVE(archive, "best.env_steps", recorder->best.env_steps);
+  HMP_ARCHIVE(archive, "best.updates", recorder->best.updates);
+  hmp_archive_floats(archive, "best.weights", recorder->best.values, recorder->best.n_values);
+}
+
+static bool write_failed(const hmp_recorder *recorder, const hmp_csv *csv, hmp_error *error) {
+  return HMP_FAIL(error, "cannot write %s/%s: %s", recorder->folder, csv->name, strerror(errno));
+}
+
+// Lines reach the file whole and at once, for those who watch it.
+static bool end_line(const hmp_recorder *recorder, hmp_csv *csv, hmp_error *error) {
+  if (fflush(csv->file) != 0) return write_failed(recorder, csv, error);
+  csv->lines++;
+  return true;
+}
+
+static bool reopen(const hmp_recorder *recorder, hmp_csv *csv, hmp_error *error) {
+  csv->file = fopen(hmp_path_in(recorder->folder, csv->name).text, "a+e");
+  if (!csv->file) return write_failed(recorder, csv, error);
+  const int64_t wanted = csv->lines;
+  off_t kept = 0;
+  char *line = NULL;
+  size_t room = 0;
+  for (csv->lines = 0; csv->lines < wanted; csv->lines++) {
+    const ssize_t length = getline(&line, &room, csv->file);
+    if (length <= 0 || line[length - 1] != '\n') break;
+    kept += length;
+  }
+  free(line);
+  return (!ferror(csv->file) && ftruncate(fileno(csv->file), kept) == 0 &&
+          fseek(csv->file, 0, SEEK_END) == 0) ||
+         write_failed(recorder, csv, error);
+}
+
+static void keep_as_best(hmp_recorder *recorder, const Hmp__Weights *weights, double return_mean) {
+  memmove(recorder->best.values, weights->values, sizeof(float) * recorder->best.n_values);
+  recorder->best.version = weights->version;
+  recorder->best.env_steps = weights->env_steps;
+  recorder->best.updates = weights->updates;
+  recorder->best_return = return_mean;
+}
+
+bool hmp_record_policy(hmp_recorder *recorder, const Hmp__Weights *weights, double return_mean,
+                       hmp_error *error) {
+  if (!hmp_policy_file_write(hmp_path_in(recorder->folder, HMP_POLICY_FILE).text, recorder->task,
+                             &recorder->architecture, weights, return_mean, error))
     return false;
-  fputs("env_steps,updates,wall_s,return_mean,return_std,success,episodes\n",
-        recorder->evaluations);
-  hmp_metrics_write_header(&(hmp_metrics){.component_count = config->policy.count},
-                           recorder->metrics);
-  return flush(recorder, recorder->evaluations, HMP_EVAL_FILE, error) &&
-         flush(recorder, recorder->metrics, HMP_METRICS_FILE, error);
+  keep_as_best(recorder, weights, return_mean);
+  return true;
+}
+
+static bool settle_policy(hmp_recorder *recorder, bool exactly, hmp_error *error) {
+  Hmp__PolicyFile *saved =
+      exactly ? NULL
+              : hmp_policy_file_read(hmp_path_in(recorder->folder, HMP_POLICY_FILE).text,
+                                     &(hmp_architecture){}, &(hmp_error){});
+  const bool keep = saved && saved->has_return_mean &&
+                    saved->weights->n_values == recorder->best.n_values &&
+                    !(saved->return_mean < recorder->best_return);
+  if (keep) keep_as_best(recorder, saved->weights, saved->return_mean);
+  free(saved);
+  return keep || isnan(recorder->best_return) ||
+         hmp_record_policy(recorder, &recorder->best, recorder->best_return, error);
+}
+
+bool hmp_recorder_open(hmp_recorder *recorder, bool exactly, hmp_error *error) {
+  if (!reopen(recorder, &recorder->evaluations, error) ||
+      !reopen(recorder, &recorder->metrics, error))
+    return false;
+  if (recorder->evaluations.lines == 0) {
+    fputs("env_steps,updates,wall_s,return_mean,return_std,success,episodes\n",
+          recorder->evaluations.file);
+    if (!end_line(recorder, &recorder->evaluations, error)) return false;
+  }
+  if (recorder->metrics.lines == 0) {
+    hmp_metrics_write_header(&(hmp_metrics){.component_count = recorder->architecture.head_count},
+                             recorder->metrics.file);
+    if (!end_line(recorder, &recorder->metrics, error)) return false;
+  }
+  return settle_policy(recorder, exactly, error);
 }
 
 void hmp_recorder_close(hmp_recorder *recorder) {
-  if (recorder->evaluations) fclose(recorder->evaluations);
-  if (recorder->metrics) fclose(recorder->metrics);
-}
-
-bool hmp_record_policy(hmp_recorder *recorder, const Hmp__Weights *weights, hmp_error *error) {
-  char *path = hmp_format("%s/%s", recorder->folder, HMP_POLICY_FILE);
-  const bool ok =
-      hmp_policy_file_write(path, recorder->task, &recorder->architecture, weights, error);
-  free(path);
-  return ok;
+  if (recorder->evaluations.file) fclose(recorder->evaluations.file);
+  if (recorder->metrics.file) fclose(recorder->metrics.file);
+  free(recorder->best.values);
 }
 
 bool hmp_record_evaluation(hmp_recorder *recorder, const Hmp__Evaluation *evaluation,
                            double wall_seconds, hmp_error *error) {
-  if (evaluation->reached_goal || !(evaluation->return_mean <= recorder->best_return)) {
-    if (!hmp_record_policy(recorder, evaluation->weights, error)) return false;
-    recorder->best_return = evaluation->return_mean;
-  }
-  FILE *csv = recorder->evaluations;
+  if ((evaluation->reached_goal || !(evaluation->return_mean <= recorder->best_return)) &&
+      !hmp_record_policy(recorder, evaluation->weights, evaluation->return_mean, error))
+    return false;
+  FILE *csv = recorder->evaluations.file;
   fprintf(csv, "%lu,%lu,%.3f,%.7g,%.7g,", evaluation->weights->env_steps,
           evaluation->weights->updates, wall_seconds, evaluation->return_mean,
           evaluation->return_std);
   if (evaluation->has_success) fprintf(csv, "%.7g", evaluation->success);
   fprintf(csv, ",%u\n", evaluation->episodes);
-  return flush(recorder, csv, HMP_EVAL_FILE, error);
+  return end_line(recorder, &recorder->evaluations, error);
 }
 
 bool hmp_record_metrics(hmp_recorder *recorder, const hmp_metrics *metrics, hmp_error *error) {
-  hmp_metrics_write_row(metrics, recorder->metrics);
-  return flush(recorder, recorder->metrics, HMP_METRICS_FILE, error);
-}
-
-bool hmp_record_stats(hmp_recorder *recorder, const json_t *stats, hmp_error *error) {
-  char *path = hmp_format("%s/%s", recorder->folder, HMP_STATS_FILE);
-  char *text = hmp_json_text(stats);
-  const bool ok = hmp_file_replace(path, text, strlen(text), error);
-  free(text);
-  free(path);
-  return ok;
+  hmp_metrics_write_row(metrics, recorder->metrics.file);
+  return end_line(recorder, &recorder->metrics, error);
 }

@@ -1,130 +1,147 @@
 #include "learner/serve.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "common/net/join.h"
+#include "common/policy/policy_file.h"
+#include "learner/requests.h"
+#include "learner/roster.h"
 
 // One pool is on its way while the learner works on another.
-enum { SAMPLES_AHEAD = 2, STATS_AT_ONCE = 4 };
-static const double BROADCAST_BYTES_PER_SECOND = 20e6;  // to all listeners together
-static const double LONGEST_WAIT = 0.05;                // seconds, so that the clock is kept
-
-static const double LONGEST_HOLD = 3;  // seconds, so that a slow or frozen evaluator stops nothing
+enum { SAMPLES_AHEAD = 2, MESSAGES_AT_ONCE = 256 };
+// All in seconds.
+static const double LONGEST_WAIT = 0.05;  // so that the clock is kept
+static const double LONGEST_HOLD = 3;     // so that a slow or frozen evaluator stops nothing
+static const double LONGEST_FAREWELL = 3;
 
 typedef struct {
+  hmp_node *node;
+  hmp_socket *socket;
   hmp_run *run;
-  hmp_socket *control, *weights, *replay, *stats;
-  Hmp__Welcome welcome;
-  uint32_t actors;
+  hmp_roster roster;
+  hmp_requests requests;
   int requested;  // samples that have not been taken yet
-  uint64_t published_version;
-  hmp_phase published_phase;
-  bool new_listener;
-  double next_broadcast, held_until;
+  bool rebased;   // whether this connection's replay knows where the learner stands
+  double held_until;
 } server;
 
-void hmp_answer_stats(hmp_socket *socket, const hmp_run *run) {
-  for (int i = 0; i < STATS_AT_ONCE && hmp_receive_text(socket, &(size_t){}); i++) {
-    json_t *stats = hmp_run_stats(run);
-    char *text = hmp_json_text(stats);
-    hmp_send_text(socket, text);
-    free(text);
-    json_decref(stats);
-  }
+size_t hmp_learner_message_limit(const hmp_config *config, hmp_sizes sizes) {
+  const hmp_architecture architecture = hmp_config_architecture(config);
+  hmp_policy policy;
+  hmp_policy_init(&policy, &architecture, sizes);
+  return hmp_message_bytes(sizes, hmp_config_pool_size(config)) +
+         sizeof(float) * policy.weight_count + sizeof(hmp_error);
 }
 
-static void take_control_messages(server *s) {
-  hmp_peer from;
-  for (const Hmp__Envelope *message; (message = hmp_receive(s->control, &from));) {
-    if (HMP_BODY(EVALUATION, evaluation, message))
-      hmp_run_take_evaluation(s->run, message->evaluation);
-    if (HMP_BODY(HOLD, hold, message))
-      s->held_until = message->hold->holding ? hmp_now() + LONGEST_HOLD : 0;
-    const Hmp__Hello *hello = HMP_BODY(HELLO, hello, message);
-    if (!hello) continue;
-    hmp_log("%s joined from %s, pid %u", hello->role, hello->host, hello->pid);
-    hmp_run_add_process(s->run, hello);
-    s->welcome.index = strcmp(hello->role, "actor") == 0 ? s->actors++ : 0;
-    hmp_send(s->control, &from, HMP_ENVELOPE(WELCOME, welcome, &s->welcome));
-  }
+static json_t *stats_of(void *context) {
+  const server *s = context;
+  return hmp_run_stats(s->run, hmp_roster_describe(&s->roster), hmp_roster_waiting_for(&s->roster));
 }
 
-// New weights go out as often as a fixed bandwidth allows, so their cost is bounded however many
-// actors listen. A listener that joins late has missed them, and so gets them again.
-static void broadcast(server *s) {
-  static const Hmp__Broadcast__Phase PHASES[] = {
-      [HMP_TRAINING] = HMP__BROADCAST__PHASE__TRAINING,
-      [HMP_AWAITING_LAST_EVALUATION] = HMP__BROADCAST__PHASE__LAST_WEIGHTS,
-      [HMP_ENDED] = HMP__BROADCAST__PHASE__ENDED};
-  while (hmp_receive_text(s->weights, &(size_t){})) s->new_listener = true;
-  const Hmp__Weights *weights = hmp_run_weights(s->run);
-  const hmp_phase phase = hmp_run_phase(s->run);
-  // The last weights are repeated, since a listener whose queue is full loses the newest message.
-  const bool news =
-      s->new_listener || weights->version != s->published_version || phase != HMP_TRAINING;
-  if (phase == s->published_phase && (!news || hmp_now() < s->next_broadcast)) return;
-
-  Hmp__Broadcast message = HMP__BROADCAST__INIT;
-  message.phase = PHASES[phase];
-  message.weights = phase == HMP_ENDED ? NULL : (Hmp__Weights *)weights;
-  hmp_send(s->weights, NULL, HMP_ENVELOPE(BROADCAST, broadcast, &message));
-  if (phase == HMP_ENDED) hmp_send(s->replay, NULL, HMP_ENVELOPE(BROADCAST, broadcast, &message));
-  const double bytes = sizeof(float) * (double)weights->n_values * (s->actors + 1);
-  s->next_broadcast = hmp_now() + bytes / BROADCAST_BYTES_PER_SECOND;
-  s->published_version = weights->version;
-  s->published_phase = phase;
-  s->new_listener = false;
+static void note_links(server *s) {
+  const hmp_link_counts counts = hmp_socket_counts(s->socket);
+  hmp_run_note(s->run, HMP_METRIC_actors, s->roster.counts[HMP_ROLE_ACTOR]);
+  hmp_run_note(s->run, HMP_METRIC_refused_messages, (double)counts.refused_messages);
+  hmp_run_note(s->run, HMP_METRIC_refused_connections, (double)counts.refused_connections);
+  hmp_run_note(s->run, HMP_METRIC_closed_connections, (double)counts.closed_connections);
 }
 
+// Without requests, samples stop, and then the limiter stops the actors.
 static void request_samples(server *s) {
-  for (; s->requested < SAMPLES_AHEAD && hmp_run_phase(s->run) == HMP_TRAINING; s->requested++)
-    hmp_send(s->replay, NULL,
-             HMP_ENVELOPE(SAMPLE_REQUEST, sample_request,
-                          &(Hmp__SampleRequest)HMP__SAMPLE_REQUEST__INIT));
-}
-
-// Takes one message at most, so that the other sockets are served between pools.
-static void learn(server *s) {
-  const Hmp__Envelope *message = hmp_receive(s->replay, NULL);
-  const Hmp__Samples *samples = message ? HMP_BODY(SAMPLES, samples, message) : NULL;
-  if (!samples) return;
-  hmp_run_take_samples(s->run, samples->status, samples->sequences);
-  s->requested -= samples->sequences != NULL;
-}
-
-static bool open_sockets(server *s, hmp_node *node, hmp_error *error) {
-  s->control = hmp_node_serve(node, HMP_CHANNEL_CONTROL, error);
-  s->weights = hmp_node_serve(node, HMP_CHANNEL_WEIGHTS, error);
-  s->stats = hmp_node_serve(node, HMP_CHANNEL_STATS, error);
-  s->replay = hmp_node_connect(node, HMP_CHANNEL_REPLAY, error);
-  return s->control && s->weights && s->stats && s->replay;
-}
-
-bool hmp_learner_serve(hmp_node *node, const hmp_config *config, const Hmp__TaskBundle *task,
-                       const char *folder, hmp_error *error) {
-  server s = {.welcome = HMP__WELCOME__INIT};
-  if (!open_sockets(&s, node, error)) return false;
-  s.run = hmp_run_new(config, task, folder, error);
-  if (!s.run) return false;
-  s.welcome.config = hmp_config_to_yaml(config);
-  s.welcome.task = (Hmp__TaskBundle *)task;
-  const Hmp__Hello self = hmp_hello("learner");
-  hmp_run_add_process(s.run, &self);
-
-  while (hmp_run_phase(s.run) != HMP_ENDED) {
-    // Without requests, samples stop, and then the limiter stops the actors.
-    if (hmp_now() >= s.held_until) request_samples(&s);
-    hmp_node_wait(node, LONGEST_WAIT);
-    if (hmp_node_signals(node) > 0) hmp_run_interrupt(s.run);
-    take_control_messages(&s);
-    learn(&s);
-    hmp_run_tick(s.run);
-    broadcast(&s);
-    hmp_answer_stats(s.stats, s.run);
+  const hmp_roster_entry *replay = hmp_roster_replay(&s->roster);
+  if (!replay || hmp_run_phase(s->run) != HMP_TRAINING || hmp_now() < s->held_until) return;
+  for (; s->requested < SAMPLES_AHEAD; s->requested++, s->rebased = true) {
+    Hmp__SampleRequest request = HMP__SAMPLE_REQUEST__INIT;
+    request.has_sampled = request.has_env_steps = !s->rebased;
+    request.sampled = hmp_run_replay_status(s->run)->sampled;
+    request.env_steps = hmp_run_replay_status(s->run)->env_steps;
+    if (hmp_send(s->socket, &replay->peer,
+                 HMP_ENVELOPE(SAMPLE_REQUEST, sample_request, &request)) != HMP_SENT)
+      return;
   }
-  const bool ok = hmp_run_finish(s.run, error);
-  free(s.welcome.config);
-  hmp_run_free(s.run);
-  return ok;
+}
+
+static void take_hello(server *s, const hmp_sender *from, const Hmp__Hello *hello) {
+  const hmp_roster_entry *newcomer = hmp_roster_greet(&s->roster, from, hello);
+  if (!newcomer || newcomer->role != HMP_ROLE_REPLAY) return;
+  s->requested = 0;
+  s->rebased = false;
+}
+
+// Returns why it is refused, or NULL.
+static const char *take_work(server *s, hmp_roster_entry *member, const Hmp__Envelope *message) {
+  const Hmp__Samples *samples = HMP_BODY(SAMPLES, samples, message);
+  const Hmp__Evaluation *evaluation = HMP_BODY(EVALUATION, evaluation, message);
+  if (samples && member->role == HMP_ROLE_REPLAY) {
+    s->requested -= samples->sequences && s->requested > 0;
+    if (!hmp_run_take_samples(s->run, samples->status, samples->sequences))
+      return "its sample is malformed";
+  } else if (evaluation && member->role == HMP_ROLE_EVALUATOR) {
+    // Weights from before a restart would put eval.csv out of order.
+    if (evaluation->epoch == hmp_run_launch(s->run)->epoch &&
+        !hmp_run_take_evaluation(s->run, evaluation))
+      return "its evaluation is malformed";
+  } else if (HMP_BODY(HOLD, hold, message) && member->role == HMP_ROLE_EVALUATOR) {
+    s->held_until = message->hold->holding ? hmp_now() + LONGEST_HOLD : 0;
+  } else {
+    return "its sender's role has no such message";
+  }
+  member->heard = hmp_now();
+  return NULL;
+}
+
+static void take_message(server *s, const hmp_sender *from, const Hmp__Envelope *message) {
+  hmp_roster_entry *member = NULL;
+  const char *refusal = NULL;
+  if (message->body_case == HMP__ENVELOPE__BODY_TEXT)
+    hmp_requests_answer(&s->requests, from, message->text);
+  else if (HMP_BODY(HELLO, hello, message))
+    take_hello(s, from, message->hello);
+  else if ((member = hmp_roster_find(&s->roster, &from->peer)))
+    refusal = take_work(s, member, message);
+  else if (from->rights < HMP_OWNER)  // an owner's was meant for the learner before this one
+    refusal = "its sender has not joined";
+  if (refusal) hmp_refuse(s->socket, refusal);
+}
+
+// Up to the next pool. ZeroMQ takes its peers in turn, so each is heard between two pools.
+static void take_messages(server *s) {
+  hmp_sender from;
+  const Hmp__Envelope *message = NULL;
+  for (int i = 0; i < MESSAGES_AT_ONCE && (message = hmp_receive(s->socket, &from)); i++) {
+    take_message(s, &from, message);
+    if (HMP_BODY(SAMPLES, samples, message) && message->samples->sequences) return;
+  }
+}
+
+// Members on other machines have nobody else to tell them, so it stays until they have answered.
+static void dismiss_members(server *s) {
+  const double deadline = hmp_now() + LONGEST_FAREWELL;
+  while (hmp_roster_dismiss(&s->roster) && hmp_now() < deadline) {
+    hmp_node_wait(s->node, LONGEST_WAIT);
+    take_messages(s);
+  }
+}
+
+hmp_learner_outcome hmp_learner_serve(hmp_node *node, hmp_socket *socket, hmp_run *run,
+                                      const hmp_run_setup *setup, hmp_error *error) {
+  server s = {.node = node,
+              .socket = socket,
+              .run = run,
+              .requests = {socket, run, stats_of, &s, .scalable = true}};
+  hmp_roster_init(&s.roster, socket, run, setup->config, setup->task);
+  hmp_learner_outcome outcome = HMP_LEARNER_ENDED;
+  while (hmp_run_phase(run) != HMP_ENDED) {
+    request_samples(&s);
+    hmp_roster_attend(&s.roster);
+    hmp_node_wait(node, LONGEST_WAIT);
+    take_messages(&s);
+    note_links(&s);
+    hmp_run_tick(run);
+    if (hmp_node_signals(node) == 0 || hmp_run_phase(run) == HMP_ENDED) continue;
+    hmp_run_stop(run, "interrupted");
+    if (hmp_node_last_signal(node) != SIGINT) outcome = HMP_LEARNER_PAUSED;
+  }
+  if (!hmp_run_finish(run, error)) outcome = HMP_LEARNER_FAILED;
+  if (outcome == HMP_LEARNER_ENDED) dismiss_members(&s);
+  hmp_requests_free(&s.requests);
+  hmp_roster_free(&s.roster);
+  return outcome;
 }

@@ -1,13 +1,19 @@
-// The learner as a process: it admits the other roles, pulls samples, broadcasts weights and
-// answers the stats socket.
+// The learner as a process. It has one socket, on which it admits the other roles, pulls samples,
+// hands out weights and answers requests for stats.
 #pragma once
 
 #include "common/net/node.h"
 #include "learner/run.h"
 
-// Returns when the run has ended, or on a signal that the node catches.
-bool hmp_learner_serve(hmp_node *node, const hmp_config *config, const Hmp__TaskBundle *task,
-                       const char *folder, hmp_error *error);
+// The largest message that the learner has to take.
+size_t hmp_learner_message_limit(const hmp_config *config, hmp_sizes sizes);
 
-// Answers the requests that wait on the serving end of the stats channel.
-void hmp_answer_stats(hmp_socket *socket, const hmp_run *run);
+typedef enum {
+  HMP_LEARNER_ENDED,   // and has told its members so
+  HMP_LEARNER_PAUSED,  // by SIGTERM or SIGHUP: it has saved, and its members wait for the next one
+  HMP_LEARNER_FAILED,
+} hmp_learner_outcome;
+
+// Runs until the run ends, or a signal comes that the node catches.
+hmp_learner_outcome hmp_learner_serve(hmp_node *node, hmp_socket *socket, hmp_run *run,
+                                      const hmp_run_setup *setup, hmp_error *error);

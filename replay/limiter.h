@@ -13,8 +13,12 @@ typedef struct {
   double samples_per_insert;
   int64_t start;        // transitions before the first sample
   int64_t sample_size;  // transitions in a sample
+  int64_t allowance;    // transitions of slack, besides one sample's worth
   int64_t inserted, sampled;
 } hmp_limiter;
 
 bool hmp_limiter_may_sample(const hmp_limiter *limiter);
 bool hmp_limiter_may_insert(const hmp_limiter *limiter);
+
+// Sets what has been sampled, up to the most that the inserts could have allowed.
+void hmp_limiter_rebase(hmp_limiter *limiter, int64_t sampled);

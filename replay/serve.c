@@ -2,54 +2,65 @@
 
 #include <stdlib.h>
 
+#include "common/machine.h"
 #include "common/policy/policy_file.h"
-#include "replay/replay.h"
+#include "replay/log.h"
 
 static const double STATUS_PERIOD = 0.1;  // seconds
 
-// An actor whose message is stored, and whose credit for the next one is not yet due.
-typedef struct {
-  hmp_peer peer;
-  uint64_t sequence;
-} creditor;
+// While transitions are wanted, each arrival frees two actors to send more, and so does each tick.
+// The number on their way thus grows to what the learner takes and no further, however many actors
+// wait, and an actor that stalls with credit holds nobody up.
+enum { CREDITS_AT_ONCE = 2 };
+static const double CREDIT_TICK = 0.002;
+
+enum { MESSAGES_AT_ONCE = 32, MOST_REQUESTS = 8 };
 
 typedef struct {
+  hmp_member *member;
   hmp_replay *replay;
-  hmp_socket *socket;
-  creditor creditors[HMP_CREDIT_WINDOW * HMP_MAX_ACTORS];
-  int creditor_count;
-  hmp_peer learner;
+  hmp_replay_log *log;
+  hmp_socket *actors;
+  uint64_t creditors[HMP_MOST_SOURCES];  // a queue of actors
+  int first_creditor, creditor_count;
   int requests;  // samples that the learner awaits
   double next_status, busy_seconds;
-  bool told_exhausted, ended;
+  bool told_exhausted;
 } server;
 
 static void tell_learner(server *s, const Hmp__Sequences *sequences) {
   Hmp__ReplayStatus status = hmp_replay_status(s->replay);
+  const hmp_link_counts counts = hmp_socket_counts(s->actors);
   status.busy_seconds = s->busy_seconds;
+  status.refused_messages = counts.refused_messages;
+  status.refused_connections = counts.refused_connections;
+  status.closed_connections = counts.closed_connections;
   Hmp__Samples samples = HMP__SAMPLES__INIT;
   samples.status = &status;
   samples.sequences = (Hmp__Sequences *)sequences;
-  hmp_send(s->socket, &s->learner, HMP_ENVELOPE(SAMPLES, samples, &samples));
+  hmp_send(s->member->learner, NULL, HMP_ENVELOPE(SAMPLES, samples, &samples));
   s->next_status = hmp_now() + STATUS_PERIOD;
   s->told_exhausted = status.exhausted;
 }
 
-static void take_transitions(server *s, const hmp_peer *from, const Hmp__Transitions *transitions) {
-  if (!hmp_replay_insert(s->replay, transitions))
-    hmp_log("dropped a malformed message from actor %u", transitions->actor);
-  if (s->creditor_count < HMP_LENGTH(s->creditors))
-    s->creditors[s->creditor_count++] = (creditor){*from, transitions->sequence};
+static void owe_credit(server *s, hmp_source *source, const hmp_peer *peer) {
+  source->peer = *peer;
+  if (source->queued || s->creditor_count == HMP_MOST_SOURCES) return;
+  source->queued = true;
+  s->creditors[(s->first_creditor + s->creditor_count++) % HMP_MOST_SOURCES] = source->actor;
 }
 
-static void take_message(server *s, const hmp_peer *from, const Hmp__Envelope *message) {
-  if (HMP_BODY(TRANSITIONS, transitions, message)) take_transitions(s, from, message->transitions);
-  if (HMP_BODY(SAMPLE_REQUEST, sample_request, message)) {
-    s->learner = *from;
-    s->requests++;
+static void give_credit(server *s) {
+  for (int given = 0; given < CREDITS_AT_ONCE && s->creditor_count > 0; s->creditor_count--) {
+    hmp_source *source =
+        hmp_sources_find(hmp_replay_sources(s->replay), s->creditors[s->first_creditor]);
+    s->first_creditor = (s->first_creditor + 1) % HMP_MOST_SOURCES;
+    if (!source) continue;
+    source->queued = false;
+    Hmp__Credit credit = HMP__CREDIT__INIT;
+    credit.stored = source->sequence;
+    given += hmp_send(s->actors, &source->peer, HMP_ENVELOPE(CREDIT, credit, &credit)) == HMP_SENT;
   }
-  if (HMP_BODY(BROADCAST, broadcast, message))
-    s->ended = message->broadcast->phase == HMP__BROADCAST__PHASE__ENDED;
 }
 
 // Sends whatever the limiter now allows.
@@ -57,33 +68,100 @@ static void settle(server *s) {
   for (const Hmp__Sequences *sample; s->requests > 0 && (sample = hmp_replay_sample(s->replay));
        s->requests--)
     tell_learner(s, sample);
-  if (hmp_replay_wants_transitions(s->replay)) {
-    for (int i = 0; i < s->creditor_count; i++) {
-      Hmp__Credit credit = HMP__CREDIT__INIT;
-      credit.limit = s->creditors[i].sequence + HMP_CREDIT_WINDOW;
-      hmp_send(s->socket, &s->creditors[i].peer, HMP_ENVELOPE(CREDIT, credit, &credit));
-    }
-    s->creditor_count = 0;
-  }
+  if (hmp_replay_wants_transitions(s->replay)) give_credit(s);
   // Only a learner that waits is told, so a busy one finds no backlog of reports.
   const bool news = hmp_replay_status(s->replay).exhausted && !s->told_exhausted;
   if (s->requests > 0 && (news || hmp_now() >= s->next_status)) tell_learner(s, NULL);
 }
 
-bool hmp_replay_serve(hmp_node *node, const hmp_membership *run, hmp_error *error) {
-  server *s = HMP_NEW(server, 1);
-  s->socket = hmp_node_serve(node, HMP_CHANNEL_REPLAY, error);
-  s->replay = s->socket ? hmp_replay_new(&run->config, hmp_bundle_sizes(run->task), error) : NULL;
-  const bool ok = s->replay != NULL;
-  while (ok && !s->ended) {
-    hmp_node_wait(node, STATUS_PERIOD);
-    const double start = hmp_now();
-    hmp_peer from;
-    for (const Hmp__Envelope *message; (message = hmp_receive(s->socket, &from)); settle(s))
-      take_message(s, &from, message);
-    settle(s);
-    s->busy_seconds += hmp_now() - start;
+static bool take_transitions(server *s, const hmp_peer *from, const Hmp__Transitions *message) {
+  hmp_sources *sources = hmp_replay_sources(s->replay);
+  if (message->sequence > message->acknowledged + HMP_CREDIT_WINDOW) {
+    hmp_refuse(s->actors, "its transitions had no credit");
+    return true;
   }
+  if (hmp_replay_at_step_limit(s->replay)) return true;
+  hmp_receipt receipt = HMP_SKIPPED;
+  if (!hmp_replay_log_insert(s->log, message, &receipt, &s->member->error)) return false;
+  hmp_replay_log_prune(s->log, hmp_replay_state(s->replay).volume);
+  if (receipt == HMP_MALFORMED)
+    hmp_refuse(s->actors, "its transitions are malformed, or not finite");
+  else
+    owe_credit(s, hmp_sources_find(sources, message->actor), from);
+  return true;
+}
+
+// A nudge follows the messages that it counts, so those that have not come never will.
+static void take_nudge(server *s, const hmp_peer *from, const Hmp__Nudge *nudge) {
+  hmp_source *source =
+      hmp_sources_meet(hmp_replay_sources(s->replay), nudge->actor, nudge->acknowledged);
+  if (source->sequence >= nudge->sent) {
+    owe_credit(s, source, from);
+  } else if (!hmp_replay_at_step_limit(s->replay)) {
+    Hmp__Resend resend = HMP__RESEND__INIT;
+    resend.stored = source->sequence;
+    hmp_send(s->actors, from, HMP_ENVELOPE(RESEND, resend, &resend));
+  }
+}
+
+static bool hear_actors(server *s) {
+  hmp_sender from;
+  const Hmp__Envelope *message = NULL;
+  for (int i = 0; i < MESSAGES_AT_ONCE && (message = hmp_receive(s->actors, &from)); i++) {
+    if (HMP_BODY(NUDGE, nudge, message))
+      take_nudge(s, &from.peer, message->nudge);
+    else if (!HMP_BODY(TRANSITIONS, transitions, message))
+      hmp_refuse(s->actors, "the replay takes only transitions");
+    else if (!take_transitions(s, &from.peer, message->transitions))
+      return false;
+    settle(s);
+  }
+  return true;
+}
+
+static void hear_learner(server *s) {
+  for (const Hmp__Envelope *message; (message = hmp_member_receive(s->member));) {
+    const Hmp__SampleRequest *request = HMP_BODY(SAMPLE_REQUEST, sample_request, message);
+    if (request && request->has_sampled) {
+      if (hmp_replay_rebase(s->replay, request->sampled, request->env_steps))
+        hmp_replay_log_cut(s->log);
+      hmp_replay_reseed(s->replay, request->sampled);
+      s->requests = 0;
+      s->told_exhausted = false;
+    }
+    if (request && s->requests < MOST_REQUESTS) s->requests++;
+  }
+}
+
+static bool open_all(server *s, const hmp_replay_site *site) {
+  hmp_member *m = s->member;
+  const hmp_sizes sizes = hmp_bundle_sizes(m->task);
+  if (!hmp_replay_fits(&m->config, sizes, (double)hmp_machine_memory(), &m->error)) return false;
+  s->replay = hmp_replay_new(&m->config, sizes, &m->error);
+  if (!s->replay) return false;
+  s->log = hmp_replay_log_open(site->folder, s->replay, m->run, m->config.replay_size, UINT64_MAX,
+                               &m->error);
+  const hmp_service service = {site->path, site->listen, m->key, HMP_ACTOR,
+                               hmp_message_bytes(sizes, HMP_MESSAGE_TRANSITIONS)};
+  s->actors = s->log ? hmp_node_serve(m->node, &service, &m->error) : NULL;
+  return s->actors != NULL;
+}
+
+bool hmp_replay_serve(hmp_member *member, void *site) {
+  server *s = HMP_NEW(server, 1);
+  s->member = member;
+  bool ok = open_all(s, site);
+  while (ok && member->state == HMP_MEMBER_WORKING) {
+    const double start = hmp_now();
+    hear_learner(s);
+    settle(s);
+    ok = hear_actors(s);
+    s->busy_seconds += hmp_now() - start;
+    const bool owing = s->creditor_count > 0 && hmp_replay_wants_transitions(s->replay);
+    hmp_member_wait(member, owing ? CREDIT_TICK : STATUS_PERIOD);
+  }
+  hmp_socket_close(s->actors);
+  hmp_replay_log_close(s->log);
   hmp_replay_free(s->replay);
   free(s);
   return ok;

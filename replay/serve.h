@@ -1,6 +1,12 @@
-// The replay as a process. Returns when the learner says that the run has ended.
+// The replay as a process.
 #pragma once
 
-#include "common/net/join.h"
+#include "common/net/member.h"
 
-bool hmp_replay_serve(hmp_node *node, const hmp_membership *run, hmp_error *error);
+typedef struct {
+  const char *folder;        // of its log
+  hmp_address path, listen;  // where actors find it; either may be empty
+} hmp_replay_site;
+
+// `site` is an hmp_replay_site.
+bool hmp_replay_serve(hmp_member *member, void *site);

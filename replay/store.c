@@ -17,7 +17,8 @@ struct hmp_store {
   size_t slot_bytes, mapped_bytes;
   uint64_t capacity;
   char *slots;
-  uint64_t written;  // slots so far; a position is the count just after its slot was written
+  uint64_t written;   // slots so far; a position is the count just after its slot was written
+  hmp_position base;  // records up to here were never written
   int64_t transitions;
   // A queue of the slots where stored episodes start. An episode takes at least two slots.
   uint32_t *starts;
@@ -59,6 +60,14 @@ int64_t hmp_store_transitions(const hmp_store *store) {
   return store->transitions;
 }
 
+hmp_position hmp_store_position(const hmp_store *store) {
+  return store->written;
+}
+
+void hmp_store_start_at(hmp_store *store, hmp_position position) {
+  store->written = store->base = position;
+}
+
 // `index` is below twice the capacity.
 static slot *slot_at(const hmp_store *store, uint64_t index) {
   if (index >= store->capacity) index -= store->capacity;
@@ -84,8 +93,8 @@ hmp_position hmp_store_append(hmp_store *store, hmp_position previous, const flo
   assert(length >= 1 && length <= HMP_LONGEST_RUN);
   slot *last = NULL;
   if (previous && store->written - previous + length < store->capacity) {
-    last = slot_at(store, (previous - 1) % store->capacity);
-    memcpy(last->record, records, sizeof(float) * store->record_size);
+    if (previous > store->base) last = slot_at(store, (previous - 1) % store->capacity);
+    if (last) memcpy(last->record, records, sizeof(float) * store->record_size);
   } else {
     last = push(store, records);
     previous = store->written;
@@ -94,11 +103,11 @@ hmp_position hmp_store_append(hmp_store *store, hmp_position previous, const flo
   }
   for (int i = 1; i <= length; i++) {
     slot *next = push(store, records + (size_t)i * store->record_size);
-    last->to_next = store->written - previous;
+    if (last) last->to_next = store->written - previous;
+    store->transitions += last != NULL;
     last = next;
     previous = store->written;
   }
-  store->transitions += length;
   return previous;
 }
 
@@ -110,9 +119,10 @@ typedef struct {
 // A window of `longest` transitions may begin up to longest - 1 before its episode does, and is
 // clipped to it. Otherwise an episode's first transitions would be drawn less often than the rest.
 static window draw_window(const hmp_store *store, int longest, hmp_random *random) {
-  const uint64_t filled = HMP_MIN(store->written, store->capacity);
+  const uint64_t filled = HMP_MIN(store->written - store->base, store->capacity);
+  const uint64_t first = filled < store->capacity ? store->base % store->capacity : 0;
   const uint64_t draw = hmp_random_below(random, filled + store->start_count * (longest - 1));
-  if (draw < filled) return (window){draw, longest};
+  if (draw < filled) return (window){(first + draw) % store->capacity, longest};
   const uint64_t early = draw - filled;
   return (window){
       store->starts[(store->first_start + early % store->start_count) % store->start_capacity],

@@ -27,6 +27,13 @@ hmp_position hmp_store_append(hmp_store *store, hmp_position previous, const flo
 
 int64_t hmp_store_transitions(const hmp_store *store);
 
+// Of the newest record.
+hmp_position hmp_store_position(const hmp_store *store);
+
+// Makes a new store carry on another that had got this far, without the records so far. Once it has
+// wrapped, the two are the same.
+void hmp_store_start_at(hmp_store *store, hmp_position position);
+
 // Draws sequences of up to `longest` transitions, `transitions` in all, so that every stored one is
 // equally likely. `out` needs room for that many lengths and twice as many records.
 void hmp_store_sample(const hmp_store *store, Hmp__Sequences *out, int transitions, int longest,

@@ -1,6 +1,5 @@
 // Runs the tests, from the root of the checkout. CK_RUN_SUITE=tests/unit/... picks one file, and
 // CK_EXCLUDE_TAGS=system leaves out those that start processes.
-#include <ftw.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -64,10 +63,6 @@ void test_fill_normal(float *values, size_t count, double std, hmp_random *rando
   for (size_t i = 0; i < count; i++) values[i] = (float)(std * hmp_random_normal(random));
 }
 
-static int remove_entry(const char *path, const struct stat *, int, struct FTW *) {
-  return remove(path);
-}
-
 int main(void) {
   if (!getcwd(checkout, sizeof checkout) || !mkdtemp(scratch)) return 1;
   check_set_max_msg_size(1 << 17);
@@ -76,7 +71,7 @@ int main(void) {
   const int passed = srunner_ntests_run(runner) - failed;
   if (failed) srunner_print(runner, CK_NORMAL);
   srunner_free(runner);
-  nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+  hmp_remove_tree(scratch);
   printf("%d passed, %d failed\n", passed, failed);
   return failed > 0 || passed == 0;
 }

@@ -64,7 +64,7 @@ struct hmp_environment {
   mjModel *model;  // its own, because some tasks edit it at reset
   mjData *data;
   int ids[HMP_MAX_NAMED];
-  hmp_random random;
+  hmp_random random, random_at_reset;
   int elapsed;
 };
 

@@ -79,10 +79,33 @@ hmp_limits hmp_environment_limits(const hmp_environment *env) {
 }
 
 void hmp_environment_reset(hmp_environment *env) {
+  env->random_at_reset = env->random;
   mj_resetData(env->model, env->data);
   env->domain->reset(env);
   env->domain->suite->refresh(env);
   env->elapsed = 0;
+}
+
+// Loading repeats the episode's reset, since that may have edited the model.
+void hmp_environment_archive(hmp_environment *env, hmp_archive *archive) {
+  const int size = mj_stateSize(env->model, mjSTATE_INTEGRATION);
+  double *state = HMP_NEW(double, size);
+  mj_getState(env->model, env->data, state, mjSTATE_INTEGRATION);
+  hmp_random random = env->random;
+  HMP_ARCHIVE(archive, "environment.random", random.state);
+  HMP_ARCHIVE(archive, "environment.random_at_reset", env->random_at_reset.state);
+  const int elapsed = (int)hmp_archive_count(archive, "environment.elapsed", env->elapsed,
+                                             hmp_environment_limits(env).episode_steps);
+  hmp_archive_bytes(archive, "environment.state", state, sizeof *state * size);
+  if (archive->loading && !archive->failed) {
+    env->random = env->random_at_reset;
+    hmp_environment_reset(env);
+    mj_setState(env->model, env->data, state, mjSTATE_INTEGRATION);
+    env->domain->suite->refresh(env);
+    env->random = random;
+    env->elapsed = elapsed;
+  }
+  free(state);
 }
 
 static void set_controls(hmp_environment *env, const float *action) {

@@ -1,6 +1,7 @@
 // One running instance of a task.
 #pragma once
 
+#include "common/archive.h"
 #include "common/random.h"
 #include "common/record.h"
 #include "proto/policy.pb-c.h"
@@ -27,6 +28,9 @@ void hmp_environment_free(hmp_environment *environment);
 hmp_limits hmp_environment_limits(const hmp_environment *environment);
 
 void hmp_environment_reset(hmp_environment *environment);
+
+// Steps and resets then go on exactly as they would have. An observation is only valid after one.
+void hmp_environment_archive(hmp_environment *environment, hmp_archive *archive);
 
 // The action[D] is clipped to [-1, 1] and scaled to the task's range.
 hmp_step hmp_environment_step(hmp_environment *environment, const float *action);

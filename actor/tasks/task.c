@@ -87,6 +87,10 @@ static mjModel *compile_model(const hmp_domain *domain, const hmp_task *task, hm
   return model;
 }
 
+uint32_t hmp_mujoco_version(void) {
+  return mj_version();
+}
+
 static Hmp__TaskBundle *bundle_of(hmp_environment *env) {
   Hmp__TaskBundle *bundle = HMP_NEW(Hmp__TaskBundle, 1);
   hmp__task_bundle__init(bundle);

@@ -7,7 +7,8 @@
 #include "common/config/options.h"
 #include "common/machine.h"
 
-enum { AUTO_ACTORS = 4, AUTO_THREADS = 8, DETERMINISTIC_ACTORS = 2, POOL_TRANSITIONS = 4096 };
+enum { AUTO_THREADS = 8, MOST_AUTO_THREADS = 32, STATES_FOR_A_THREAD = 32 };
+enum { AUTO_ACTORS = 4, DETERMINISTIC_ACTORS = 2, POOL_TRANSITIONS = 4096 };
 
 void hmp_config_init(hmp_config *config) {
   *config = (hmp_config){};
@@ -40,6 +41,8 @@ bool hmp_config_check(const hmp_config *config, hmp_error *error) {
   if (config->replay_start > config->replay_size)
     return HMP_FAIL(error, "replay_start (%ld) must not exceed replay_size (%ld)",
                     config->replay_start, config->replay_size);
+  if (config->deterministic && config->actors == 0)
+    return HMP_FAIL(error, "a deterministic run needs actors of its own");
   if (config->reuse > config->target_period)
     return HMP_FAIL(error, "reuse (%d) must not exceed target_period (%d)", config->reuse,
                     config->target_period);
@@ -59,6 +62,35 @@ char *hmp_config_to_yaml(const hmp_config *config) {
   return text;
 }
 
+static char *text_of(const hmp_option *option, const hmp_config *config) {
+  char *text = NULL;
+  FILE *out = open_memstream(&text, &(size_t){});
+  hmp_option_print(option, config, out);
+  fclose(out);
+  return text;
+}
+
+bool hmp_config_match(const hmp_config *config, const hmp_config *before, hmp_permanence least,
+                      hmp_error *error) {
+  bool same = true;
+  for (const hmp_option *option = hmp_options; same && option->name; option++) {
+    if (option->permanence < least) continue;
+    char *now = text_of(option, config);
+    char *earlier = text_of(option, before);
+    same = !strcmp(now, earlier) || HMP_FAIL(error, "%s has to stay %.300s, and cannot be %.300s",
+                                             option->name, earlier, now);
+    free(now);
+    free(earlier);
+  }
+  return same;
+}
+
+bool hmp_config_may_follow(const hmp_config *config, const hmp_config *before, hmp_error *error) {
+  return hmp_config_match(config, before,
+                          before->deterministic ? HMP_FIXED_IF_DETERMINISTIC : HMP_FIXED_FOR_RUN,
+                          error);
+}
+
 static void describe_range(const hmp_option *option, FILE *out) {
   if (option->type <= HMP_OPTION_REAL) fprintf(out, "%g to %g", option->low, option->high);
   if (option->keyword) fprintf(out, ", or %s", option->keyword);
@@ -73,7 +105,8 @@ static void tabulate(const hmp_option *table, const char *heading, FILE *out) {
   for (const hmp_option *option = table; option->name; option++) {
     fprintf(out, "| `%s` | %s | ", option->name, option->initial);
     describe_range(option, out);
-    fprintf(out, " | %s |\n", option->help);
+    fprintf(out, " | %s%s |\n", option->help,
+            option->permanence >= HMP_FIXED_FOR_RUN ? " *Fixed.*" : "");
   }
 }
 
@@ -95,8 +128,12 @@ int hmp_config_actors(const hmp_config *config) {
   return config->deterministic ? DETERMINISTIC_ACTORS : HMP_MIN(hmp_machine_cores(), AUTO_ACTORS);
 }
 
+// More threads than a batch has work for only get in each other's way.
 int hmp_config_threads(const hmp_config *config) {
-  return config->threads != HMP_AUTO ? config->threads : HMP_MIN(hmp_machine_cores(), AUTO_THREADS);
+  const int useful = HMP_MAX(AUTO_THREADS, config->batch_size / STATES_FOR_A_THREAD);
+  return config->threads != HMP_AUTO
+             ? config->threads
+             : HMP_MIN(hmp_machine_cores(), HMP_MIN(useful, MOST_AUTO_THREADS));
 }
 
 // A pool never outlives a target copy, so a period is cut into equal pools of whole batches.

@@ -28,7 +28,7 @@ typedef struct {
   int64_t seed, steps;
   double max_seconds, stop_at_return;  // infinite when not set
   int actors, threads, environments;
-  double restart_after;
+  double restart_after, checkpoint_seconds;
   bool deterministic;
   int64_t eval_every;
   int eval_episodes;
@@ -46,6 +46,7 @@ typedef struct {
 
   int64_t replay_size, replay_start;
   double samples_per_insert;
+  int actor_lead;
   int sequence_length;
 
   hmp_widths critic;
@@ -61,7 +62,6 @@ typedef struct {
       kl_discrete_std;
   double entropy_loss, discrete_entropy_loss, entropy_bonus, saturation_penalty;
   double multiplier_rate;
-
 } hmp_config;
 
 // The defaults, which are the `fast` preset.
@@ -77,6 +77,20 @@ bool hmp_config_load(hmp_config *config, const char *path, hmp_error *error);
 
 // Refuses settings that are each in range but do not work together.
 bool hmp_config_check(const hmp_config *config, hmp_error *error);
+
+// How long a setting has to stay as it is.
+typedef enum {
+  HMP_CHANGEABLE,
+  HMP_FIXED_IF_DETERMINISTIC,  // a deterministic run saves the actors that it shapes
+  HMP_FIXED_FOR_RUN,
+  HMP_SHAPES_NETWORKS,  // so it also has to match for a run that starts from these networks
+} hmp_permanence;
+
+// Fails, naming the first, if settings of at least this permanence differ from those before.
+bool hmp_config_match(const hmp_config *config, const hmp_config *before, hmp_permanence least,
+                      hmp_error *error);
+// Whether a run with the settings `before` can be resumed with these.
+bool hmp_config_may_follow(const hmp_config *config, const hmp_config *before, hmp_error *error);
 
 // Every setting, as YAML that parses back to the same; release with free().
 char *hmp_config_to_yaml(const hmp_config *config);

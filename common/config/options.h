@@ -23,6 +23,7 @@ typedef struct {
   const char *keyword;  // a word that a number may be instead: auto, unlimited or none
   const char *initial;
   const char *help;
+  hmp_permanence permanence;
 } hmp_option;
 
 // Both end with an entry that has no name. The first is for hmp_config, the second for

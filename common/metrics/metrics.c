@@ -37,13 +37,6 @@ void hmp_metrics_write_row(const hmp_metrics *metrics, FILE *csv) {
   fputc('\n', csv);
 }
 
-char *hmp_json_text(const json_t *value) {
-  char *text = json_dumps(value, JSON_REAL_PRECISION(7));
-  char *line = hmp_format("%s\n", text);
-  free(text);
-  return line;
-}
-
 static json_t *json_number(double value) {
   if (!isfinite(value)) return json_null();
   return is_whole(value) ? json_integer((json_int_t)value) : json_real(value);
@@ -60,6 +53,10 @@ json_t *hmp_metrics_to_json(const hmp_metrics *metrics) {
     json_object_set_new(object, PER_COMPONENT[i].name, list);
   }
   return object;
+}
+
+json_t *hmp_describe_process(const char *role, const char *host, int64_t pid) {
+  return json_pack("{ss ss sI}", "role", role, "host", host, "pid", (json_int_t)pid);
 }
 
 void hmp_metrics_describe(FILE *out) {

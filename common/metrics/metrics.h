@@ -10,7 +10,7 @@
 #define HMP_METRICS(X) \
   X(env_steps, "control steps that the actors have taken") \
   X(updates, "updates of the critic") \
-  X(wall_s, "seconds since the run started") \
+  X(wall_s, "seconds that the run has trained, over all its starts") \
   X(env_steps_per_s, "recent control steps a second") \
   X(updates_per_s, "recent updates a second") \
   X(return_mean, "the latest evaluation's mean return") \
@@ -19,12 +19,18 @@
   X(replay_size, "transitions in the replay") \
   X(samples_per_insert, "transitions sampled for each one inserted") \
   X(dropped_transitions, "transitions dropped as diverged, not finite or malformed") \
+  X(actors, "actors that are connected") \
+  X(epoch, "how often the learner has started") \
+  X(refused_messages, "messages refused as too large, malformed or beyond their sender's rights") \
+  X(refused_connections, "TCP connections whose handshake failed, as it does without a key") \
+  X(closed_connections, "TCP connections that closed, or were cut for a message far over the limit") \
   X(policy_lag, "target copies between the learner's weights and the newest transitions'") \
   X(gflops, "recent GFLOP/s in the learner's matrix products") \
   X(learner_busy, "the recent share of time that the learner had a sample to work on") \
   X(replay_busy, "the recent share of time that the replay worked") \
   X(label_s, "seconds spent labelling") \
   X(fit_s, "seconds spent fitting") \
+  X(checkpoint_s, "seconds that checkpoints have held the learner up") \
   X(critic_loss, "the critic's squared error, in units of the returns' scale") \
   X(policy_loss, "the M-step's loss") \
   X(skipped_critic_updates, "updates of the critic skipped for a gradient that was not finite") \
@@ -60,8 +66,8 @@ void hmp_metrics_write_row(const hmp_metrics *metrics, FILE *csv);
 // An object with a key for each metric; unknown values are null.
 json_t *hmp_metrics_to_json(const hmp_metrics *metrics);
 
-// One line, with its newline; release with free().
-char *hmp_json_text(const json_t *value);
+// An entry of the stats' `processes`.
+json_t *hmp_describe_process(const char *role, const char *host, int64_t pid);
 
 // The table, as Markdown.
 void hmp_metrics_describe(FILE *out);

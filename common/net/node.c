@@ -1,71 +1,35 @@
 #include "common/net/node.h"
 
 #include <assert.h>
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-#include <zmq.h>
+#include <sys/resource.h>
 
-#include "common/net/decoder.h"
+#include "common/net/socket.h"
 
-enum { MOST_SOCKETS = 4, LINGER_MS = 200, RECONNECT_MS = 2, LONGEST_RECONNECT_MS = 200 };
+enum { MOST_SOCKETS = 4, BACKLOG = 1024 };
+// A server keeps little for each peer. A client may lose nothing, and dials anew long before its
+// queue could fill.
+enum { QUEUED_MESSAGES = 32, CLIENT_QUEUED_MESSAGES = 4096 };
+enum { LINGER_MS = 200, LOCAL_RETRY_MS = 2, TCP_RETRY_MS = 50, LONGEST_RETRY_MS = 500 };
+// TCP's own retries grow to minutes, so a link that makes no progress is dropped and dialled anew.
+enum { CONNECT_TIMEOUT_MS = 2000, DEAD_LINK_MS = 8000, KEEPALIVE_SECONDS = 5 };
+// A frame this far over a server's limit is not even read: its connection is cut.
+enum { UNREAD_EXCESS = 4 << 20 };
 
-static const struct {
-  const char *name;
-  int server_type, client_type;
-} CHANNELS[] = {
-    [HMP_CHANNEL_CONTROL] = {"control", ZMQ_ROUTER, ZMQ_DEALER},
-    [HMP_CHANNEL_WEIGHTS] = {"weights", ZMQ_XPUB, ZMQ_SUB},
-    [HMP_CHANNEL_REPLAY] = {"replay", ZMQ_ROUTER, ZMQ_DEALER},
-    [HMP_CHANNEL_STATS] = {"stats", ZMQ_REP, ZMQ_REQ},
-};
-
-static const int CAUGHT_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
-
-struct hmp_socket {
-  void *handle;
-  int type;
-  uv_poll_t poll;
-  zmq_msg_t frame;  // the last one received
-  hmp_decoder decoder;
-};
+static const int CAUGHT_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGUSR1};
 
 struct hmp_node {
-  char *folder;
   void *context;
   uv_loop_t loop;
   uv_timer_t timer;
   uv_signal_t signals[HMP_LENGTH(CAUGHT_SIGNALS)];
-  int signal_count;
-  hmp_socket sockets[MOST_SOCKETS];
-  int socket_count;
+  int signal_count, last_signal;
+  hmp_socket sockets[MOST_SOCKETS];  // those with a handle are open
 };
 
-char *hmp_sockets_make(hmp_error *error) {
-  enum { LONGEST_PARENT = 80 };  // a socket's path has at most 107 bytes
-  const char *parent = getenv("TMPDIR");
-  if (!parent || *parent != '/' || strlen(parent) > LONGEST_PARENT) parent = "/tmp";
-  char *folder = hmp_format("%s/hmp-XXXXXX", parent);
-  if (mkdtemp(folder)) return folder;
-  hmp_error_set(error, "cannot make a folder for sockets in %s: %s", parent, strerror(errno));
-  free(folder);
-  return NULL;
-}
-
-void hmp_sockets_remove(const char *folder) {
-  for (int channel = 0; channel < HMP_LENGTH(CHANNELS); channel++) {
-    char *path = hmp_format("%s/%s", folder, CHANNELS[channel].name);
-    unlink(path);
-    free(path);
-  }
-  rmdir(folder);
-}
-
-hmp_node *hmp_node_new(const char *sockets_folder) {
+hmp_node *hmp_node_new(void) {
   hmp_node *node = HMP_NEW(hmp_node, 1);
-  node->folder = hmp_format("%s", sockets_folder);
   node->context = zmq_ctx_new();
   uv_loop_init(&node->loop);
   uv_timer_init(&node->loop, &node->timer);
@@ -77,16 +41,11 @@ static void close_handle(uv_handle_t *handle, void *) {
 }
 
 void hmp_node_free(hmp_node *node) {
+  for (int i = 0; i < MOST_SOCKETS; i++) hmp_socket_close(&node->sockets[i]);
+  zmq_ctx_term(node->context);
   uv_walk(&node->loop, close_handle, NULL);
   uv_run(&node->loop, UV_RUN_DEFAULT);
   uv_loop_close(&node->loop);
-  for (hmp_socket *s = node->sockets; s < node->sockets + node->socket_count; s++) {
-    zmq_msg_close(&s->frame);
-    zmq_close(s->handle);
-    hmp_decoder_free(&s->decoder);
-  }
-  zmq_ctx_term(node->context);
-  free(node->folder);
   free(node);
 }
 
@@ -94,11 +53,15 @@ uv_loop_t *hmp_node_loop(hmp_node *node) {
   return &node->loop;
 }
 
-static void count_signal(uv_signal_t *handle, int) {
-  ((hmp_node *)handle->data)->signal_count++;
+static void count_signal(uv_signal_t *handle, int signal) {
+  hmp_node *node = handle->data;
+  node->signal_count++;
+  node->last_signal = signal == SIGUSR1 ? SIGTERM : signal;
 }
 
 void hmp_node_catch_signals(hmp_node *node) {
+  signal(SIGXFSZ, SIG_IGN);  // so that the write fails, and is reported
+  signal(SIGPIPE, SIG_IGN);  // a reader of the log that has left is no reason to die unsaved
   for (int i = 0; i < HMP_LENGTH(CAUGHT_SIGNALS); i++) {
     struct sigaction current;
     sigaction(CAUGHT_SIGNALS[i], NULL, &current);
@@ -113,15 +76,25 @@ int hmp_node_signals(const hmp_node *node) {
   return node->signal_count;
 }
 
+int hmp_node_last_signal(const hmp_node *node) {
+  return node->last_signal;
+}
+
 // Waking the loop is all that these two are for.
 static void on_readable(uv_poll_t *, int, int) {}
 static void on_timeout(uv_timer_t *) {}
 
+static void *handle_at(const hmp_socket *s, int index) {
+  return (void *[HMP_HANDLES]){s->handle, s->gate.verdicts, s->gate.events}[index];
+}
+
 // ZeroMQ's descriptor only signals changes, and sending can swallow one. So ask before sleeping.
-static bool anything_to_receive(hmp_node *node) {
-  for (int i = 0; i < node->socket_count; i++) {
+static bool anything_to_receive(const hmp_node *node) {
+  for (int i = 0; i < MOST_SOCKETS * HMP_HANDLES; i++) {
+    void *handle = handle_at(&node->sockets[i / HMP_HANDLES], i % HMP_HANDLES);
     int events = 0;
-    zmq_getsockopt(node->sockets[i].handle, ZMQ_EVENTS, &events, &(size_t){sizeof events});
+    if (handle && zmq_getsockopt(handle, ZMQ_EVENTS, &events, &(size_t){sizeof events}) != 0)
+      return true;  // a signal came in between
     if (events & ZMQ_POLLIN) return true;
   }
   return false;
@@ -130,123 +103,139 @@ static bool anything_to_receive(hmp_node *node) {
 void hmp_node_wait(hmp_node *node, double seconds) {
   if (seconds <= 0 || anything_to_receive(node)) {
     uv_run(&node->loop, UV_RUN_NOWAIT);
-    return;
+  } else {
+    uv_update_time(&node->loop);
+    uv_timer_start(&node->timer, on_timeout, (uint64_t)ceil(1000 * fmin(seconds, 3600)), 0);
+    uv_run(&node->loop, UV_RUN_ONCE);
   }
-  uv_update_time(&node->loop);
-  uv_timer_start(&node->timer, on_timeout, (uint64_t)ceil(1000 * fmin(seconds, 3600)), 0);
-  uv_run(&node->loop, UV_RUN_ONCE);
+  for (hmp_socket *s = node->sockets; s < node->sockets + MOST_SOCKETS; s++)
+    hmp_gate_attend(&s->gate, &s->counts);
 }
 
 static void set_option(const hmp_socket *s, int option, int value) {
   zmq_setsockopt(s->handle, option, &value, sizeof value);
 }
 
-static void configure(const hmp_socket *s) {
-  set_option(s, ZMQ_LINGER, s->type == ZMQ_REQ || s->type == ZMQ_SUB ? 0 : LINGER_MS);
-  set_option(s, ZMQ_RECONNECT_IVL, RECONNECT_MS);  // the roles start at the same time
-  set_option(s, ZMQ_RECONNECT_IVL_MAX, LONGEST_RECONNECT_MS);
-  zmq_setsockopt(s->handle, ZMQ_MAXMSGSIZE, &(int64_t){HMP_MESSAGE_LIMIT}, sizeof(int64_t));
-  if (s->type == ZMQ_XPUB) {
-    set_option(s, ZMQ_XPUB_VERBOSE, 1);
-    set_option(s, ZMQ_SNDHWM, 4);  // bounds what a frozen client costs
+static hmp_socket *open_socket(hmp_node *node, int type, size_t message_limit, hmp_error *error) {
+  hmp_socket *s = node->sockets;
+  while (s->handle) s++;
+  assert(s < node->sockets + MOST_SOCKETS);
+  s->handle = zmq_socket(node->context, type);
+  if (!s->handle) {
+    hmp_error_set(error, "cannot open a socket: %s", zmq_strerror(zmq_errno()));
+    return NULL;
   }
-  if (s->type == ZMQ_SUB) {
-    set_option(s, ZMQ_CONFLATE, 1);
-    zmq_setsockopt(s->handle, ZMQ_SUBSCRIBE, "", 0);
-  }
-}
-
-static hmp_socket *open_socket(hmp_node *node, hmp_channel channel, bool serving,
-                               hmp_error *error) {
-  assert(node->socket_count < MOST_SOCKETS);
-  hmp_socket *s = &node->sockets[node->socket_count];
-  s->type = serving ? CHANNELS[channel].server_type : CHANNELS[channel].client_type;
-  s->handle = zmq_socket(node->context, s->type);
-  char *address = hmp_format("ipc://%s/%s", node->folder, CHANNELS[channel].name);
-  if (s->handle) {
-    node->socket_count++;
-    zmq_msg_init(&s->frame);
-    configure(s);
-  }
-  if (s->handle && (serving ? zmq_bind : zmq_connect)(s->handle, address) == 0) {
-    int descriptor = -1;
-    zmq_getsockopt(s->handle, ZMQ_FD, &descriptor, &(size_t){sizeof descriptor});
-    uv_poll_init(&node->loop, &s->poll, descriptor);
-    uv_poll_start(&s->poll, UV_READABLE, on_readable);
-  } else {
-    hmp_error_set(error, "cannot open %s: %s", address, zmq_strerror(zmq_errno()));
-    s = NULL;
-  }
-  free(address);
+  s->node = node;
+  s->message_limit = message_limit;
+  zmq_msg_init(&s->frame);
+  zmq_setsockopt(s->handle, ZMQ_MAXMSGSIZE, &(int64_t){(int64_t)message_limit + UNREAD_EXCESS},
+                 sizeof(int64_t));
+  set_option(s, ZMQ_SNDHWM, type == ZMQ_DEALER ? CLIENT_QUEUED_MESSAGES : QUEUED_MESSAGES);
+  set_option(s, ZMQ_RCVHWM, QUEUED_MESSAGES);
+  set_option(s, ZMQ_BACKLOG, BACKLOG);
+  set_option(s, ZMQ_TCP_MAXRT, DEAD_LINK_MS);
+  set_option(s, ZMQ_TCP_KEEPALIVE, 1);
+  set_option(s, ZMQ_TCP_KEEPALIVE_IDLE, KEEPALIVE_SECONDS);
+  set_option(s, ZMQ_TCP_KEEPALIVE_INTVL, KEEPALIVE_SECONDS);
+  set_option(s, ZMQ_HANDSHAKE_IVL, DEAD_LINK_MS);
+  set_option(s, ZMQ_LINGER, LINGER_MS);
   return s;
 }
 
-hmp_socket *hmp_node_serve(hmp_node *node, hmp_channel channel, hmp_error *error) {
-  return open_socket(node, channel, true, error);
+static void free_poll(uv_handle_t *poll) {
+  free(poll);
 }
 
-hmp_socket *hmp_node_connect(hmp_node *node, hmp_channel channel, hmp_error *error) {
-  return open_socket(node, channel, false, error);
+void hmp_socket_close(hmp_socket *s) {
+  if (!s || !s->handle) return;
+  for (int i = 0; i < HMP_HANDLES; i++)
+    if (s->polls[i]) uv_close((uv_handle_t *)s->polls[i], free_poll);
+  if (!s->answered) set_option(s, ZMQ_LINGER, 0);  // there is nobody to deliver to
+  hmp_gate_close(&s->gate, s->handle);
+  zmq_msg_close(&s->frame);
+  zmq_close(s->handle);
+  hmp_decoder_free(&s->decoder);
+  *s = (hmp_socket){};
 }
 
-// Credits keep every queue far below ZeroMQ's limits, so only a peer that is gone loses a message.
-// A signal can interrupt even a call that does not wait.
-static void send_frame(hmp_socket *socket, zmq_msg_t *frame, int flags) {
-  while (zmq_msg_send(frame, socket->handle, ZMQ_DONTWAIT | flags) < 0 && zmq_errno() == EINTR) {
+static hmp_socket *finish_opening(hmp_socket *s, bool ok) {
+  for (int i = 0; ok && i < HMP_HANDLES; i++) {
+    int descriptor = -1;
+    if (!handle_at(s, i)) continue;
+    zmq_getsockopt(handle_at(s, i), ZMQ_FD, &descriptor, &(size_t){sizeof descriptor});
+    s->polls[i] = HMP_NEW(uv_poll_t, 1);
+    uv_poll_init(&s->node->loop, s->polls[i], descriptor);
+    uv_poll_start(s->polls[i], UV_READABLE, on_readable);
   }
-  zmq_msg_close(frame);
+  if (!ok) hmp_socket_close(s);
+  return ok ? s : NULL;
 }
 
-static void send_bytes(hmp_socket *socket, const void *bytes, size_t size, int flags) {
-  zmq_msg_t frame;
-  zmq_msg_init_size(&frame, size);
-  memcpy(zmq_msg_data(&frame), bytes, size);
-  send_frame(socket, &frame, flags);
+static bool attach(const hmp_socket *s, typeof(zmq_bind) *bind_or_connect,
+                   const hmp_address *address, hmp_error *error) {
+  char endpoint[sizeof address->text + 8];
+  snprintf(endpoint, sizeof endpoint, "%s://%s", hmp_address_is_local(address) ? "ipc" : "tcp",
+           address->text);
+  set_option(s, ZMQ_IPV6, address->text[0] == '[');
+  return bind_or_connect(s->handle, endpoint) == 0 ||
+         HMP_FAIL(error, "cannot open %s: %s", address->text, zmq_strerror(zmq_errno()));
 }
 
-void hmp_send(hmp_socket *socket, const hmp_peer *to, const Hmp__Envelope *message) {
-  if (to) send_bytes(socket, to->id, to->size, ZMQ_SNDMORE);
-  zmq_msg_t frame;
-  zmq_msg_init_size(&frame, hmp__envelope__get_packed_size(message));
-  hmp__envelope__pack(message, zmq_msg_data(&frame));
-  send_frame(socket, &frame, 0);
+static bool guarded(bool ok, hmp_error *error) {
+  return ok || HMP_FAIL(error, "cannot secure a socket: %s", zmq_strerror(zmq_errno()));
 }
 
-void hmp_send_text(hmp_socket *socket, const char *text) {
-  send_bytes(socket, text, strlen(text), 0);
+void hmp_allow_many_connections(void) {
+  struct rlimit files;
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return;
+  files.rlim_cur = files.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &files);
 }
 
-// Leaves a message's last frame in `socket->frame`.
-static bool receive_frames(hmp_socket *socket, hmp_peer *from) {
-  if (zmq_msg_recv(&socket->frame, socket->handle, ZMQ_DONTWAIT) < 0) return false;
-  if (from) {
-    from->size = HMP_MIN(zmq_msg_size(&socket->frame), sizeof from->id);
-    memcpy(from->id, zmq_msg_data(&socket->frame), from->size);
+// A listener keeps the options that the socket had when it was bound, so one socket can be plain on
+// its private path and CURVE on the network.
+hmp_socket *hmp_node_serve(hmp_node *node, const hmp_service *service, hmp_error *error) {
+  hmp_allow_many_connections();
+  hmp_socket *s = open_socket(node, ZMQ_ROUTER, service->message_limit, error);
+  if (!s) return NULL;
+  set_option(s, ZMQ_ROUTER_MANDATORY, 1);
+  bool ok = !*service->path.text || attach(s, zmq_bind, &service->path, error);
+  if (ok && *service->listen.text) {
+    hmp_address numeric;
+    ok = hmp_address_resolve(&numeric, &service->listen, error) &&
+         guarded(hmp_gate_guard_server(&s->gate, node->context, s->handle, service->key,
+                                       service->least_rights),
+                 error) &&
+         attach(s, zmq_bind, &numeric, error);
   }
-  for (bool more = zmq_msg_more(&socket->frame); more;)
-    more = zmq_msg_recv(&socket->frame, socket->handle, ZMQ_DONTWAIT) < 0
-               ? zmq_errno() == EINTR
-               : zmq_msg_more(&socket->frame);
-  return true;
+  return finish_opening(s, ok);
 }
 
-const char *hmp_receive_text(hmp_socket *socket, size_t *size) {
-  if (!receive_frames(socket, NULL)) return NULL;
-  *size = zmq_msg_size(&socket->frame);
-  return zmq_msg_data(&socket->frame);
+hmp_socket *hmp_node_connect(hmp_node *node, const hmp_address *address, const hmp_key *key,
+                             hmp_error *error) {
+  hmp_socket *s = open_socket(node, ZMQ_DEALER, HMP_MESSAGE_LIMIT, error);
+  if (!s) return NULL;
+  const bool local = hmp_address_is_local(address);
+  set_option(s, ZMQ_RECONNECT_IVL, local ? LOCAL_RETRY_MS : TCP_RETRY_MS);
+  set_option(s, ZMQ_RECONNECT_IVL_MAX, LONGEST_RETRY_MS);
+  set_option(s, ZMQ_CONNECT_TIMEOUT, CONNECT_TIMEOUT_MS);
+  const bool secure =
+      local || (key ? guarded(hmp_gate_guard_client(&s->gate, node->context, s->handle, key), error)
+                    : HMP_FAIL(error, "connecting to %s needs a key", address->text));
+  return finish_opening(s, secure && attach(s, zmq_connect, address, error));
 }
 
-const Hmp__Envelope *hmp_receive(hmp_socket *socket, hmp_peer *from) {
-  while (receive_frames(socket, from)) {
-    const Hmp__Envelope *message =
-        hmp_decode(&socket->decoder, zmq_msg_data(&socket->frame), zmq_msg_size(&socket->frame));
-    if (!message)
-      hmp_log("skipped a message that cannot be decoded");
-    else if (message->wire_version != HMP_WIRE_VERSION)
-      hmp_log("skipped a message of wire version %u; this hmp speaks %d", message->wire_version,
-              HMP_WIRE_VERSION);
-    else
-      return message;
-  }
-  return NULL;
+hmp_link_counts hmp_socket_counts(const hmp_socket *socket) {
+  return socket->counts;
+}
+
+bool hmp_socket_is_denied(const hmp_socket *socket) {
+  return socket->gate.denied;
+}
+
+const char *hmp_socket_trouble(const hmp_socket *socket) {
+  if (socket->gate.denied) return "it refuses this key";
+  return socket->counts.refused_connections > 0
+             ? "the handshake fails; is the key from another run, or the address not hmp's?"
+             : "it is not running, is frozen, or cannot be reached";
 }

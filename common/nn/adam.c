@@ -58,6 +58,14 @@ void hmp_adam_free(hmp_adam *adam) {
   free(adam);
 }
 
+void hmp_adam_archive(hmp_adam *adam, hmp_archive *archive) {
+  adam->steps = hmp_archive_count(archive, "adam.steps", adam->steps, HMP_LARGEST_COUNT);
+  hmp_archive_floats(archive, "adam.mean", adam->mean, adam->size);
+  hmp_archive_floats(archive, "adam.square", adam->square, adam->size);
+  for (int i = 0; i < adam->piece_count; i++)
+    if (adam->pieces[i].basis) hmp_basis_archive(adam->pieces[i].basis, archive);
+}
+
 // Adds the parts into the first.
 HMP_KERNEL static void sum_piece(void *context, int index, int) {
   const hmp_adam *adam = ((const step *)context)->adam;

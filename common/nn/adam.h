@@ -37,5 +37,7 @@ typedef struct {
 hmp_adam *hmp_adam_new(const hmp_network *network, int part_count, hmp_adam_settings settings);
 void hmp_adam_free(hmp_adam *adam);
 
+void hmp_adam_archive(hmp_adam *adam, hmp_archive *archive);
+
 // Consumes the parts and returns the gradient's norm. If that is not finite, nothing changes.
 float hmp_adam_step(hmp_adam *adam, float *parameters, hmp_threads *threads);

@@ -54,6 +54,19 @@ void hmp_basis_free(hmp_basis *basis) {
   free(basis);
 }
 
+static void archive_side(const side *s, hmp_archive *archive) {
+  if (!s->covariance) return;
+  const size_t count = (size_t)s->size * s->size;
+  hmp_archive_floats(archive, "basis.covariance", s->covariance, count);
+  hmp_archive_floats(archive, "basis.axes", s->axes, count);
+  if (archive->loading) hmp_transpose(s->transposed, s->axes, s->size, s->size);
+}
+
+void hmp_basis_archive(hmp_basis *basis, hmp_archive *archive) {
+  archive_side(&basis->left, archive);
+  archive_side(&basis->right, archive);
+}
+
 static hmp_product plain(int rows, int columns, int depth) {
   return (hmp_product){.rows = rows, .columns = columns, .depth = depth, .a_stride = depth};
 }

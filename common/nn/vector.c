@@ -1,9 +1,9 @@
 #include "common/nn/vector.h"
 
-HMP_KERNEL bool hmp_all_finite(const float *values, size_t count) {
+HMP_KERNEL bool hmp_all_within(const float *values, size_t count, float bound) {
   int bad = 0;
 #pragma omp simd reduction(| : bad)
-  for (size_t i = 0; i < count; i++) bad |= (hmp_bits_of(values[i]) & 0x7f800000) == 0x7f800000;
+  for (size_t i = 0; i < count; i++) bad |= !(fabsf(values[i]) <= bound);
   return !bad;
 }
 

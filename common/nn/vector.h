@@ -1,11 +1,17 @@
 // Whole-array operations.
 #pragma once
 
+#include <float.h>
 #include <stddef.h>
 
 #include "common/nn/vector_math.h"
 
-bool hmp_all_finite(const float *values, size_t count);
+// Whether none is NaN, or further than `bound` from 0.
+bool hmp_all_within(const float *values, size_t count, float bound);
+
+static inline bool hmp_all_finite(const float *values, size_t count) {
+  return hmp_all_within(values, count, FLT_MAX);
+}
 
 // Moves one block of states between a tile, whose rows are `lanes` apart, and rows of its own.
 // `tile` points at the block's first lane.

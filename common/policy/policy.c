@@ -35,6 +35,26 @@ static void build_network(hmp_policy *policy) {
       last[branch] = hmp_network_add(network, last[branch], branch_layer(policy, branch, depth));
 }
 
+// Adds the weights of a stack of layers, and returns its last width.
+static double count_stack(double *weights, double inputs, const hmp_widths *layers) {
+  for (int i = 0; i < layers->count; inputs = layers->widths[i++])
+    *weights += inputs * layers->widths[i];
+  return inputs;
+}
+
+bool hmp_policy_check(const hmp_architecture *a, hmp_sizes sizes, hmp_error *error) {
+  const double most = 1 << 27;
+  double weights = 0;
+  const double torso = count_stack(&weights, sizes.observations, &a->torso);
+  count_stack(&weights, torso, &a->selector);
+  for (const hmp_head *head = a->heads; head < a->heads + a->head_count; head++) {
+    const double inputs = count_stack(&weights, torso, &head->layers);
+    weights += inputs * sizes.actions * (head->distribution == HMP_CATEGORICAL ? head->bins : 2);
+  }
+  return weights <= most ||
+         HMP_FAIL(error, "the policy has %.0f weights, and the limit is %.0f", weights, most);
+}
+
 void hmp_policy_init(hmp_policy *policy, const hmp_architecture *architecture, hmp_sizes sizes) {
   *policy = (hmp_policy){.architecture = *architecture,
                          .sizes = sizes,

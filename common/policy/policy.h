@@ -39,6 +39,9 @@ typedef struct {
   int weight_count;
 } hmp_policy;
 
+// Refuses a policy with more weights than a message can carry. Call it first on sizes from outside.
+bool hmp_policy_check(const hmp_architecture *architecture, hmp_sizes sizes, hmp_error *error);
+
 void hmp_policy_init(hmp_policy *policy, const hmp_architecture *architecture, hmp_sizes sizes);
 
 // Random parameters, and a normaliser that changes nothing.

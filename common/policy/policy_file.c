@@ -1,22 +1,18 @@
 #include "common/policy/policy_file.h"
 
-#include <endian.h>
 #include <stdlib.h>
-#include <string.h>
-#include <xxhash.h>
 
-#include "common/file.h"
 #include "common/names.h"
+#include "common/sealed.h"
 
-enum { FORMAT_VERSION = 1, SIZE_LIMIT = 1 << 30, MAX_TASK_SIZE = 4096 };
+enum { MAX_TASK_SIZE = 4096 };
 
-typedef struct __attribute__((packed)) {
-  char magic[8];
-  uint32_t version;
-  uint64_t checksum;
-} header;
+static const hmp_file_format FORMAT = {"policy file", "HMPOLICY", 1, &hmp__policy_file__descriptor};
 
-static const char MAGIC[8] = {'H', 'M', 'P', 'O', 'L', 'I', 'C', 'Y'};
+bool hmp_bundle_check(const Hmp__TaskBundle *task, hmp_error *error) {
+  return (task->observation_size - 1 < MAX_TASK_SIZE && task->action_size - 1 < MAX_TASK_SIZE) ||
+         HMP_FAIL(error, "the task's sizes are out of range");
+}
 
 static Hmp__Component describe_head(const hmp_head *head) {
   Hmp__Component component = HMP__COMPONENT__INIT;
@@ -30,20 +26,8 @@ static Hmp__Component describe_head(const hmp_head *head) {
   return component;
 }
 
-static bool write_message(const char *path, const Hmp__PolicyFile *file, hmp_error *error) {
-  const size_t size = hmp__policy_file__get_packed_size(file);
-  header *start = hmp_allocate(1, sizeof(header) + size);
-  hmp__policy_file__pack(file, (uint8_t *)(start + 1));
-  memcpy(start->magic, MAGIC, sizeof MAGIC);
-  start->version = htole32(FORMAT_VERSION);
-  start->checksum = htole64(XXH3_64bits(start + 1, size));
-  const bool ok = hmp_file_replace(path, start, sizeof(header) + size, error);
-  free(start);
-  return ok;
-}
-
 bool hmp_policy_file_write(const char *path, const Hmp__TaskBundle *task, const hmp_architecture *a,
-                           const Hmp__Weights *weights, hmp_error *error) {
+                           const Hmp__Weights *weights, double return_mean, hmp_error *error) {
   Hmp__Component components[HMP_MAX_COMPONENTS];
   Hmp__Component *listed[HMP_MAX_COMPONENTS];
   for (int m = 0; m < a->head_count; m++) {
@@ -67,7 +51,9 @@ bool hmp_policy_file_write(const char *path, const Hmp__TaskBundle *task, const 
   file.task = (Hmp__TaskBundle *)task;
   file.architecture = &stored;
   file.weights = (Hmp__Weights *)weights;
-  return write_message(path, &file, error);
+  file.has_return_mean = isfinite(return_mean);
+  file.return_mean = return_mean;
+  return hmp_sealed_write(path, &FORMAT, &file, error);
 }
 
 static bool read_widths(hmp_widths *out, const uint32_t *widths, size_t count, hmp_error *error) {
@@ -105,9 +91,7 @@ static bool read_head(hmp_head *head, const Hmp__Component *stored, hmp_error *e
 static bool read_architecture(hmp_architecture *a, const Hmp__PolicyFile *file, hmp_error *error) {
   const Hmp__Architecture *stored = file->architecture;
   if (stored->n_components < 1 || stored->n_components > HMP_MAX_COMPONENTS ||
-      !(stored->uniform_share >= 0 && stored->uniform_share <= 1) ||
-      file->task->observation_size - 1 >= MAX_TASK_SIZE ||
-      file->task->action_size - 1 >= MAX_TASK_SIZE)
+      !(stored->uniform_share >= 0 && stored->uniform_share <= 1))
     return HMP_FAIL(error, "its sizes are out of range");
   *a = (hmp_architecture){.layer_norm = stored->layer_norm,
                           .uniform_share = stored->uniform_share,
@@ -118,33 +102,17 @@ static bool read_architecture(hmp_architecture *a, const Hmp__PolicyFile *file, 
     if (!read_head(&a->heads[m], stored->components[m], error)) return false;
   return read_widths(&a->torso, stored->torso, stored->n_torso, error) &&
          read_widths(&a->selector, stored->selector, stored->n_selector, error) &&
-         read_activation(&a->activation, stored->activation, error);
-}
-
-static bool unpack(Hmp__PolicyFile **file, hmp_bytes bytes, hmp_error *error) {
-  const header *start = (const header *)bytes.data;
-  if (bytes.size < sizeof(header) || memcmp(start->magic, MAGIC, sizeof MAGIC) != 0)
-    return HMP_FAIL(error, "not a policy file, or a damaged one");
-  if (le32toh(start->version) != FORMAT_VERSION)
-    return HMP_FAIL(error, "damaged, or from a newer hmp: its format is %u, and this hmp reads %d",
-                    le32toh(start->version), FORMAT_VERSION);
-  const size_t size = bytes.size - sizeof(header);
-  if (le64toh(start->checksum) != XXH3_64bits(start + 1, size))
-    return HMP_FAIL(error, "damaged: the checksum does not match");
-  *file = hmp__policy_file__unpack(NULL, size, (const uint8_t *)(start + 1));
-  return *file || HMP_FAIL(error, "damaged: its contents cannot be decoded");
+         read_activation(&a->activation, stored->activation, error) &&
+         hmp_policy_check(a, hmp_bundle_sizes(file->task), error);
 }
 
 Hmp__PolicyFile *hmp_policy_file_read(const char *path, hmp_architecture *architecture,
                                       hmp_error *error) {
-  hmp_bytes bytes;
-  if (!hmp_file_read(&bytes, path, SIZE_LIMIT, error)) return NULL;
-  Hmp__PolicyFile *file = NULL;
-  if (!unpack(&file, bytes, error) || !read_architecture(architecture, file, error)) {
-    hmp_error_prefix(error, "%s", path);
-    hmp__policy_file__free_unpacked(file, NULL);
-    file = NULL;
-  }
-  free(bytes.data);
-  return file;
+  Hmp__PolicyFile *file = hmp_sealed_read(path, &FORMAT, error);
+  if (!file ||
+      (hmp_bundle_check(file->task, error) && read_architecture(architecture, file, error)))
+    return file;
+  hmp_error_prefix(error, "%s", path);
+  free(file);
+  return NULL;
 }

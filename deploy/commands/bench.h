@@ -13,7 +13,15 @@ bool hmp_bench_shape(hmp_config *config, hmp_sizes *sizes, const char *name, hmp
 json_t *hmp_bench_learner(const hmp_config *config, hmp_sizes sizes, double seconds,
                           hmp_error *error);
 json_t *hmp_bench_actor(const Hmp__TaskBundle *task, double seconds, hmp_error *error);
-json_t *hmp_bench_replay(const Hmp__TaskBundle *task, double seconds, hmp_error *error);
+
+typedef struct {
+  double seconds;
+  int64_t transitions;  // that the replay holds
+  bool tcp;             // with CURVE, on loopback
+} hmp_replay_trial;
+
+json_t *hmp_bench_replay(const Hmp__TaskBundle *task, const hmp_replay_trial *trial,
+                         hmp_error *error);
 
 // An actor of the default preset with untrained weights. Every one takes the same steps.
 typedef struct hmp_actor hmp_actor;

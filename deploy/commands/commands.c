@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/config/config.h"
-#include "common/metrics/metrics.h"
+#include "common/file.h"
 
 enum { FIRST_KEY = 256 };  // above every letter, so that no flag has a short form
 
@@ -36,8 +36,8 @@ hmp_words hmp_parse_arguments(const hmp_syntax *syntax, int argc, char **argv) {
       {.key = 'h', .flags = OPTION_HIDDEN}};
   for (int i = 0; i < HMP_LENGTH(syntax->flags) && syntax->flags[i].name; i++) {
     const hmp_flag *flag = &syntax->flags[i];
-    options[i + 1] =
-        (struct argp_option){flag->name, FIRST_KEY + i, flag->value_name, .doc = flag->help};
+    options[i + 1] = (struct argp_option){flag->name, FIRST_KEY + i, flag->value_name,
+                                          flag->help ? 0 : OPTION_HIDDEN, .doc = flag->help};
   }
   const struct argp parser = {options, take_argument, syntax->usage, .doc = syntax->help};
   parsing p = {.syntax = syntax};

@@ -5,8 +5,7 @@
 #include <jansson.h>
 
 #include "common/base.h"
-
-enum { HMP_EXIT_DONE, HMP_EXIT_FAILED, HMP_EXIT_BAD_INPUT };
+#include "deploy/exit_status.h"
 
 int hmp_command_train(int argc, char **argv);
 int hmp_command_eval(int argc, char **argv);
@@ -14,20 +13,27 @@ int hmp_command_stats(int argc, char **argv);
 int hmp_command_tasks(int argc, char **argv);
 int hmp_command_bench(int argc, char **argv);
 int hmp_command_learner(int argc, char **argv);
-int hmp_command_member(int argc, char **argv);  // actor, evaluator or replay, by argv[0]
+int hmp_command_replay(int argc, char **argv);
+int hmp_command_actor(int argc, char **argv);
+int hmp_command_learn(int argc, char **argv);
+int hmp_command_evaluate(int argc, char **argv);
+int hmp_command_resume(int argc, char **argv);
+int hmp_command_stop(int argc, char **argv);
+int hmp_command_scale(int argc, char **argv);
+int hmp_command_keys(int argc, char **argv);
 
 typedef struct {
   const char *name;
   const char *value_name;  // NULL for a switch
-  const char *help;
-  const char **value;  // stays as it is unless the flag is given; a switch gets ""
+  const char *help;        // NULL hides it
+  const char **value;      // stays as it is unless the flag is given; a switch gets ""
 } hmp_flag;
 
 typedef struct {
   const char *usage;  // of the words that are not flags
   const char *help;   // text after a \v follows the flags
   int least_words, most_words;
-  hmp_flag flags[8];
+  hmp_flag flags[12];
 } hmp_syntax;
 
 typedef struct {

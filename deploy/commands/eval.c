@@ -29,7 +29,7 @@ static json_t *evaluate_file(const char *path, int count, int64_t seed, hmp_erro
   if (!file) return NULL;
   json_t *result = evaluate(file, &architecture, count, seed, error);
   if (!result) hmp_error_prefix(error, "%s", path);
-  hmp__policy_file__free_unpacked(file, NULL);
+  free(file);
   return result;
 }
 

@@ -1,47 +1,66 @@
-#include <errno.h>
+// The commands that launch a run: train, learner and resume.
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "actor/tasks/task.h"
 #include "common/file.h"
 #include "common/machine.h"
-#include "common/net/node.h"
 #include "common/policy/policy_file.h"
-#include "common/run_folder.h"
 #include "deploy/commands/commands.h"
 #include "deploy/experiments/presets.h"
 #include "deploy/local/launch.h"
+#include "deploy/monitor/client.h"
 #include "deploy/monitor/progress.h"
-#include "deploy/monitor/stats_client.h"
-#include "learner/learner.h"
+#include "learner/run.h"
 #include "replay/replay.h"
 
+// How long the last launch's learner may take to leave the folder. Under a scheduler it may only
+// just have been told to.
+enum { LOCK_SECONDS = 2, SCHEDULED_LOCK_SECONDS = 30 };
+
 typedef struct {
-  const char *preset, *config_file, *out;
+  const char *preset, *config_file, *out, *init, *listen, *key, *preemptible, *dry_run;
   hmp_words words;
+  bool learner_only;
 } request;
 
-static request parse_request(int argc, char **argv) {
+#define NETWORK_FLAGS(r)                                                                       \
+  {"listen", "HOST:PORT", "let actors on other machines join; port 0 picks a free one",        \
+   &(r).listen},                                                                               \
+      {"key", "FILE", "an owner.key from `hmp keys`, to listen with (default: the run's own)", \
+       &(r).key},                                                                              \
+  {                                                                                            \
+    "preemptible", NULL,                                                                       \
+        "for schedulers: resume RUN if it exists; on SIGTERM, save and exit 75 while other "   \
+        "machines' actors wait",                                                               \
+        &(r).preemptible                                                                       \
+  }
+
+static request parse_request(const char *summary, int argc, char **argv) {
   char *help = NULL;
   FILE *text = open_memstream(&help, &(size_t){});
-  fputs(
-      "Trains a policy on TASK, which `hmp tasks` lists. Settings apply in this order: the preset, "
-      "the file, then each KEY=VALUE.\vKeys, with the defaults of `fast`:\n",
-      text);
+  fprintf(text,
+          "%s Settings apply in this order: the preset, the file, then each KEY=VALUE.\vKeys, with "
+          "the defaults of `fast`:\n",
+          summary);
   hmp_config_describe(text, false);
   fclose(text);
   request r = {.preset = "fast"};
   const hmp_syntax syntax = {
       "TASK [KEY=VALUE...]", help, 0, INT_MAX,
       .flags = {
-          {"preset", "NAME", "fast (least time; the default), efficient (fewest steps) or paper",
+          {"preset", "NAME",
+           "fast (least time; the default), efficient (fewest steps), cluster (many actors) or "
+           "paper",
            &r.preset},
           {"config", "FILE", "settings in YAML, such as a run's config.yaml", &r.config_file},
-          {"out", "RUN", "the run's folder, new or empty (default: runs/TASK-DATE-TIME)", &r.out}}};
+          {"out", "RUN", "the run's folder, new or empty (default: runs/TASK-DATE-TIME)", &r.out},
+          {"init", "RUN", "start from the networks of another run's last checkpoint", &r.init},
+          {"dry-run", NULL, "only check the settings, and print them all", &r.dry_run},
+          NETWORK_FLAGS(r)}};
   r.words = hmp_parse_arguments(&syntax, argc, argv);
   free(help);
   return r;
@@ -50,6 +69,7 @@ static request parse_request(int argc, char **argv) {
 static bool configure(hmp_config *config, const request *r, hmp_error *error) {
   if (!hmp_preset_load(config, r->preset, error)) return false;
   if (r->config_file && !hmp_config_load(config, r->config_file, error)) return false;
+  if (r->learner_only && config->actors == HMP_AUTO) config->actors = 0;
   const char *typed = NULL;
   for (int i = 0; i < r->words.count; i++) {
     const char *word = r->words.words[i];
@@ -61,106 +81,201 @@ static bool configure(hmp_config *config, const request *r, hmp_error *error) {
   if (!typed && !*config->task)
     return HMP_FAIL(error, "name a task, as in `hmp train walker-walk`; `hmp tasks` lists them");
   const char *task = hmp_task_find(typed ? typed : config->task, error);
-  if (!task) return false;
-  snprintf(config->task, sizeof config->task, "%s", task);
-  return hmp_config_check(config, error);
+  if (task) snprintf(config->task, sizeof config->task, "%s", task);
+  return task != NULL;
 }
 
-static bool check_memory(const hmp_config *config, const Hmp__TaskBundle *task, hmp_error *error) {
-  const hmp_sizes sizes = hmp_bundle_sizes(task);
+static bool check_memory(const hmp_launch *launch, hmp_error *error) {
+  const hmp_config *config = launch->config;
+  const hmp_sizes sizes = hmp_bundle_sizes(launch->task);
+  const hmp_architecture architecture = hmp_config_architecture(config);
+  if (!hmp_policy_check(&architecture, sizes, error)) return false;
   const double available = (double)hmp_machine_memory();
   const double learner = hmp_learner_bytes(config, sizes);
-  const double replay = hmp_replay_bytes(config, sizes);
   if (learner > available)
     return HMP_FAIL(error,
                     "the learner needs %.1f GB of memory, and there is %.1f GB; lower batch_size, "
                     "action_samples or the layers' widths",
                     learner / 1e9, available / 1e9);
-  if (replay + learner > available)
-    return HMP_FAIL(error,
-                    "a replay_size of %ld needs %.1f GB of memory for %s, and there is %.1f GB",
-                    config->replay_size, replay / 1e9, task->name, (available - learner) / 1e9);
-  const hmp_architecture architecture = hmp_config_architecture(config);
-  hmp_policy policy;
-  hmp_policy_init(&policy, &architecture, sizes);
-  if (sizeof(float) * policy.weight_count > HMP_MESSAGE_LIMIT / 2)
-    return HMP_FAIL(error, "the policy has %d weights, and at most %zu can be broadcast",
-                    policy.weight_count, HMP_MESSAGE_LIMIT / 2 / sizeof(float));
-  return hmp_replay_check(config, error);
+  return hmp_replay_fits(config, sizes, launch->record.own_replay ? available - learner : INFINITY,
+                         error);
+}
+
+// `folder` is that of a run that is resumed, else NULL.
+static bool prepare_network(hmp_launch *launch, const request *r, const char *folder,
+                            hmp_error *error) {
+  hmp_address *listen = &launch->record.listen;
+  if (r->listen && !hmp_address_parse(listen, r->listen, error))
+    return HMP_FAIL_IN(error, "--listen");
+  if (!*listen->text)
+    return (hmp_config_actors(launch->config) > 0 && launch->record.own_replay && !r->key) ||
+           HMP_FAIL(error, "%s needs --listen HOST:PORT, for others to join",
+                    !launch->record.own_replay ? "a learner alone"
+                    : r->key                   ? "--key"
+                                               : "actors=0");
+  if (launch->config->deterministic)
+    return HMP_FAIL(error, "a deterministic run is one process, and cannot listen for actors");
+  if (!hmp_address_probe(listen, error))
+    return r->listen ? false : HMP_FAIL_IN(error, "give the run another address with --listen");
+  const hmp_path own = folder ? hmp_run_key_path(folder, HMP_OWNER) : (hmp_path){};
+  if (r->key || access(own.text, F_OK) == 0)
+    return hmp_key_read(&launch->key, r->key ? r->key : own.text, HMP_OWNER, error);
+  launch->key = hmp_key_new();
+  return true;
 }
 
 // runs/TASK-DATE-TIME, with a number after it if other runs start in the same second.
-static char *claim_default_folder(const char *task, hmp_error *error) {
+static int claim_default_folder(hmp_path *folder, const char *task, hmp_error *error) {
   char stamp[32];
   strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S",
            localtime_r(&(time_t){time(NULL)}, &(struct tm){}));
   for (int number = 1;; number++) {
-    char *folder = number == 1 ? hmp_format("runs/%s-%s", task, stamp)
-                               : hmp_format("runs/%s-%s-%d", task, stamp, number);
-    if (hmp_run_folder_claim(folder, error)) return folder;
-    const bool taken = hmp_is_folder(folder) && access(folder, W_OK) == 0 && number < 1000;
-    free(folder);
-    if (!taken) return NULL;
+    const int length = snprintf(folder->text, sizeof folder->text, "runs/%s-%s", task, stamp);
+    if (number > 1) snprintf(folder->text + length, sizeof folder->text - length, "-%d", number);
+    const int lock = hmp_run_folder_claim(folder->text, error);
+    if (lock >= 0 || !hmp_is_folder(folder->text) || access(folder->text, W_OK) != 0 ||
+        number == 1000)
+      return lock;
   }
 }
 
-static char *claim_folder(const request *r, const char *task, hmp_error *error) {
-  if (!r->out) return claim_default_folder(task, error);
-  return hmp_run_folder_claim(r->out, error) ? hmp_format("%s", r->out) : NULL;
+static bool start_new(hmp_launch *launch, const request *r, hmp_path *folder, hmp_error *error) {
+  if (!prepare_network(launch, r, NULL, error) ||
+      (r->init && !hmp_run_lend_networks(r->init, launch->config, launch->task, NULL, error)))
+    return false;
+  uv_random(NULL, NULL, &launch->record.run, sizeof launch->record.run, 0, NULL);
+  launch->folder = r->out ? r->out : folder->text;
+  launch->lock = r->out ? hmp_run_folder_claim(r->out, error)
+                        : claim_default_folder(folder, launch->config->task, error);
+  return launch->lock >= 0 &&
+         (!r->init ||
+          hmp_run_lend_networks(r->init, launch->config, launch->task, launch->folder, error));
 }
 
-static bool furnish_folder(const hmp_launch *launch, const char *link, hmp_error *error) {
-  char *config_path = hmp_format("%s/" HMP_CONFIG_FILE, launch->folder);
-  char *logs = hmp_format("%s/" HMP_LOGS_FOLDER, launch->folder);
-  char *yaml = hmp_config_to_yaml(launch->config);
-  const bool ok = hmp_file_replace(config_path, yaml, strlen(yaml), error) &&
-                  ((mkdir(logs, 0777) == 0 && symlink(launch->sockets, link) == 0) ||
-                   HMP_FAIL(error, "cannot write to %s: %s", launch->folder, strerror(errno)));
-  free(yaml);
-  free(logs);
-  free(config_path);
-  return ok;
+// Takes an existing run's folder, with its record and its settings.
+static bool take_over(hmp_launch *launch, hmp_config *saved, const request *r, hmp_error *error) {
+  launch->folder = r->out;
+  if (!hmp_is_run_folder(r->out))
+    return HMP_FAIL(error, "'%s' is not a run's folder: it has no " HMP_LAUNCH_FILE, r->out);
+  launch->lock =
+      hmp_folder_lock(r->out, r->preemptible ? SCHEDULED_LOCK_SECONDS : LOCK_SECONDS, error);
+  hmp_config_init(saved);
+  return launch->lock >= 0 && hmp_launch_record_read(&launch->record, r->out, error) &&
+         hmp_config_load(saved, hmp_path_in(r->out, HMP_CONFIG_FILE).text, error);
 }
 
-static bool train(const hmp_config *config, const Hmp__TaskBundle *task, const char *folder,
-                  hmp_error *error) {
-  char *sockets = hmp_sockets_make(error);
-  if (!sockets) return false;
-  // Before anything is written: from here on, a signal ends the run in good order.
-  hmp_node *node = hmp_node_new(sockets);
-  hmp_node_catch_signals(node);
-  const hmp_launch launch = {config, task, folder, sockets, node};
-  char *link = hmp_format("%s/" HMP_SOCKETS_LINK, folder);
-  bool ok = furnish_folder(&launch, link, error);
-  if (ok) {
-    hmp_progress_announce(config, folder);
-    ok = (config->deterministic ? hmp_train_in_one_process : hmp_supervise)(&launch, error);
+// Says so, if the run has come to a limit that still stands.
+static bool is_finished(const hmp_config *config, const hmp_config *saved, const char *folder) {
+  json_t *stats = hmp_stats_of_ended_run(folder, &(hmp_error){});
+  const char *reason = json_string_value(json_object_get(stats, "stop_reason"));
+  const bool finished =
+      reason &&
+      ((!strcmp(reason, "steps") &&
+        json_number_value(json_object_get(stats, "env_steps")) >= (double)config->steps) ||
+       (!strcmp(reason, "max_seconds") &&
+        json_number_value(json_object_get(stats, "wall_s")) >= config->max_seconds) ||
+       (!strcmp(reason, "stop_at_return") && config->stop_at_return == saved->stop_at_return &&
+        json_number_value(json_object_get(stats, "best_return")) >= config->stop_at_return));
+  if (finished) {
+    fprintf(stderr, "The run has reached its `%s`. To train on, give `hmp resume` a higher one.\n",
+            reason);
+    hmp_progress_conclude(stats, folder);
   }
-  hmp_node_free(node);
-  unlink(link);
-  hmp_sockets_remove(sockets);
-  free(link);
-  free(sockets);
-  json_t *stats = ok ? hmp_stats_of_ended_run(folder, error) : NULL;
-  if (!stats) return false;
-  hmp_progress_conclude(stats, folder);
   json_decref(stats);
-  return true;
+  return finished;
+}
+
+// `saved` is NULL for a new run.
+static int launch_run(hmp_launch launch, const request *r, const hmp_config *saved) {
+  const hmp_config *config = launch.config;
+  hmp_error error;
+  if (!hmp_config_check(config, &error) || (saved && !hmp_config_may_follow(config, saved, &error)))
+    return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  if (saved && is_finished(config, saved, launch.folder)) return HMP_EXIT_DONE;
+  Hmp__TaskBundle *task = hmp_task_compile(config->task, &error);
+  if (!task) return hmp_exit_with(HMP_EXIT_FAILED, &error);
+  launch.task = task;
+  launch.preemptible = r->preemptible != NULL;
+  hmp_path folder;
+  const bool ready =
+      check_memory(&launch, &error) && (saved ? prepare_network(&launch, r, launch.folder, &error)
+                                              : start_new(&launch, r, &folder, &error));
+  const int status = ready ? hmp_launch_run(&launch, &error) : HMP_EXIT_BAD_INPUT;
+  hmp_task_free(task);
+  if (status == HMP_EXIT_PAUSED)
+    fputs("Saved and paused. The same command carries the run on.\n", stderr);
+  return status == HMP_EXIT_DONE || status == HMP_EXIT_PAUSED ? status
+                                                              : hmp_exit_with(status, &error);
+}
+
+static int print_settings(const request *r) {
+  hmp_config config;
+  hmp_error error;
+  if (!configure(&config, r, &error) || !hmp_config_check(&config, &error))
+    return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  char *yaml = hmp_config_to_yaml(&config);
+  fputs(yaml, stdout);
+  free(yaml);
+  return HMP_EXIT_DONE;
+}
+
+static int train(const request *r) {
+  if (r->dry_run) return print_settings(r);
+  hmp_config config;
+  hmp_config saved;
+  hmp_error error;
+  hmp_launch launch = {.config = &config};
+  const bool restartable = r->preemptible || r->learner_only;
+  const bool resuming = restartable && r->out && hmp_is_run_folder(r->out);
+  if (!configure(&config, r, &error) ||
+      !(r->out || !r->preemptible || HMP_FAIL(&error, "--preemptible needs --out RUN")) ||
+      (resuming && !take_over(&launch, &saved, r, &error)))
+    return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  launch.record.own_replay = !r->learner_only;
+  return launch_run(launch, r, resuming ? &saved : NULL);
 }
 
 int hmp_command_train(int argc, char **argv) {
-  const request r = parse_request(argc, argv);
+  const request r = parse_request("Trains a policy on TASK, which `hmp tasks` lists.", argc, argv);
+  return train(&r);
+}
+
+int hmp_command_learner(int argc, char **argv) {
+  request r = parse_request(
+      "Runs only the learner and its evaluator, for `hmp replay` and `hmp actor` to join. It needs "
+      "--listen, and resumes RUN if that exists.",
+      argc, argv);
+  r.learner_only = true;
+  return train(&r);
+}
+
+// max_seconds is the whole run's, but one that is given to `resume` is meant from now.
+static bool reconfigure(hmp_config *config, const request *r, hmp_error *error) {
+  const double total_seconds = config->max_seconds;
+  config->max_seconds = NAN;
+  for (int i = 1; i < r->words.count; i++)
+    if (!hmp_config_assign(config, r->words.words[i], error)) return false;
+  config->max_seconds = isnan(config->max_seconds)
+                            ? total_seconds
+                            : config->max_seconds + hmp_run_saved_seconds(r->out);
+  return true;
+}
+
+int hmp_command_resume(int argc, char **argv) {
+  request r = {};
+  const hmp_syntax syntax = {
+      "RUN [KEY=VALUE...]",
+      "Carries a run on from its last checkpoint, with its replay. It listens where it did before. "
+      "Settings such as `steps` may change, but not the task or the networks.",
+      1, INT_MAX, .flags = {NETWORK_FLAGS(r)}};
+  r.words = hmp_parse_arguments(&syntax, argc, argv);
+  r.out = r.words.words[0];
   hmp_config config;
+  hmp_config saved;
   hmp_error error;
-  if (!configure(&config, &r, &error)) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
-  Hmp__TaskBundle *task = hmp_task_compile(config.task, &error);
-  if (!task) return hmp_exit_with(HMP_EXIT_FAILED, &error);
-  char *folder = check_memory(&config, task, &error) ? claim_folder(&r, config.task, &error) : NULL;
-  const int status = !folder ? hmp_exit_with(HMP_EXIT_BAD_INPUT, &error)
-                     : !train(&config, task, folder, &error)
-                         ? hmp_exit_with(HMP_EXIT_FAILED, &error)
-                         : HMP_EXIT_DONE;
-  free(folder);
-  hmp_task_free(task);
-  return status;
+  hmp_launch launch = {.config = &config};
+  if (!take_over(&launch, &saved, &r, &error)) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  config = saved;
+  if (!reconfigure(&config, &r, &error)) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  return launch_run(launch, &r, &saved);
 }

@@ -8,13 +8,17 @@ static const char EFFICIENT[] = {
 #embed "presets/efficient.yaml"
     , 0};
 
+static const char CLUSTER[] = {
+#embed "presets/cluster.yaml"
+    , 0};
+
 static const char PAPER[] = {
 #embed "presets/paper.yaml"
     , 0};
 
 // The options' defaults are `fast`.
-static const char *const NAMES[] = {"fast", "efficient", "paper", NULL};
-static const char *const TEXTS[] = {"", EFFICIENT, PAPER};
+static const char *const NAMES[] = {"fast", "efficient", "cluster", "paper", NULL};
+static const char *const TEXTS[] = {"", EFFICIENT, CLUSTER, PAPER};
 
 bool hmp_preset_load(hmp_config *config, const char *name, hmp_error *error) {
   hmp_config_init(config);

@@ -6,6 +6,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "common/net/keys.h"
 #include "common/run_folder.h"
 
 enum { WIDEST_BAR = 30 };
@@ -47,10 +48,10 @@ static phrase score(double value) {
   return p;
 }
 
-void hmp_progress_announce(const hmp_config *config, const char *folder) {
+void hmp_progress_announce(const hmp_config *config, const char *folder, bool resumed) {
   const int actors = hmp_config_actors(config);
-  fprintf(stderr, "Training %s with %s and %d actor%s, into %s\n", config->task,
-          config->policy.name ? config->policy.name : "a custom mixture", actors,
+  fprintf(stderr, "%s %s with %s and %d actor%s, into %s\n", resumed ? "Resuming" : "Training",
+          config->task, config->policy.name ? config->policy.name : "a custom mixture", actors,
           actors == 1 ? "" : "s", folder);
 }
 
@@ -59,7 +60,8 @@ hmp_progress hmp_progress_start(const hmp_config *config) {
   return (hmp_progress){
       .config = config,
       .on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb")),
-      .next_line = 1};
+      .start = hmp_now(),
+      .next_line = hmp_now() + 1};
 }
 
 // The bar takes the room that the text leaves. The line never wraps, or it could not be redrawn.
@@ -76,10 +78,31 @@ static void draw(const char *text, double done) {
   fprintf(stderr, "\r%s%.*s\033[K", bar, columns, text);
 }
 
+// Plain lines grow rarer as time passes, but the start and the end of a wait are told at once.
+static void say(hmp_progress *progress, const char *text, double done, double seconds,
+                bool waiting) {
+  const double now = hmp_now();
+  if (progress->on_terminal) {
+    draw(text, done);
+    progress->drawn = true;
+  } else if (now >= progress->next_line ||
+             (waiting != progress->waiting && now > progress->start + 1)) {
+    fprintf(stderr, "%s  %s\n", clock_time(seconds).text, text);
+    progress->next_line = now + fmin(fmax(2, (now - progress->start) / 10), 60);
+    progress->waiting = waiting;
+  }
+}
+
+void hmp_progress_miss_learner(hmp_progress *progress, double seconds) {
+  char text[64];
+  snprintf(text, sizeof text, "waiting for the learner, silent for %.0f s", seconds);
+  say(progress, text, 0, NAN, true);
+}
+
 void hmp_progress_show(hmp_progress *progress, const json_t *stats) {
   const hmp_config *config = progress->config;
   const double seconds = number(stats, "wall_s");
-  if (!progress->on_terminal && seconds < progress->next_line) return;
+  const char *waiting_for = json_string_value(json_object_get(stats, "waiting_for"));
   const double steps = number(stats, "env_steps");
   const double rate = number(stats, "env_steps_per_s");
   const double left = fmin(((double)config->steps - steps) / rate, config->max_seconds - seconds);
@@ -88,13 +111,11 @@ void hmp_progress_show(hmp_progress *progress, const json_t *stats) {
            short_count(steps).text, score(number(stats, "return_mean")).text,
            short_count(rate).text, short_count(number(stats, "updates_per_s")).text,
            clock_time(left).text);
-  if (progress->on_terminal) {
-    draw(text, fmax(steps / (double)config->steps, seconds / config->max_seconds));
-    progress->drawn = true;
-  } else {
-    fprintf(stderr, "%s  %s\n", clock_time(seconds).text, text);
-    progress->next_line = seconds + fmin(fmax(2, seconds / 10), 60);
-  }
+  if (waiting_for)
+    snprintf(text, sizeof text, "%s steps  waiting for %s %s", short_count(steps).text,
+             strcmp(waiting_for, "actor") ? "the" : "an", waiting_for);
+  say(progress, text, fmax(steps / (double)config->steps, seconds / config->max_seconds), seconds,
+      waiting_for != NULL);
 }
 
 void hmp_progress_end(const hmp_progress *progress) {
@@ -104,7 +125,7 @@ void hmp_progress_end(const hmp_progress *progress) {
 // As one word of a shell's command.
 static void print_quoted(const char *text) {
   const bool plain =
-      !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-")];
+      !text[strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./-:")];
   if (!plain) fputc('\'', stderr);
   for (; *text; text++) *text == '\'' ? fputs("'\\''", stderr) : fputc(*text, stderr);
   if (!plain) fputc('\'', stderr);
@@ -116,6 +137,26 @@ static void suggest(const char *command, const char *argument) {
   fprintf(stderr, " %s", command);
   print_quoted(argument);
   fputc('\n', stderr);
+}
+
+static void suggest_joining(const char *role, const char *address, const char *key,
+                            const char *rest) {
+  fprintf(stderr, "  hmp %s --join ", role);
+  print_quoted(address);
+  fputs(" --key ", stderr);
+  print_quoted(key);
+  fprintf(stderr, "%s\n", rest);
+}
+
+void hmp_progress_invite(const char *address, const char *folder, bool has_replay) {
+  char *keys = realpath(hmp_path_in(folder, HMP_KEYS_FOLDER).text, NULL);
+  if (!keys) return;
+  fputs("To join it, on any machine that has the key file:\n", stderr);
+  suggest_joining("actor", address, hmp_key_path(keys, HMP_ACTOR).text, "");
+  if (!has_replay)
+    suggest_joining("replay", address, hmp_key_path(keys, HMP_OWNER).text,
+                    " --listen HOST:PORT --out FOLDER");
+  free(keys);
 }
 
 void hmp_progress_conclude(const json_t *stats, const char *folder) {

@@ -29,6 +29,12 @@ unpack() {
   rm "$prefix.txt"
 }
 
+# Only a change of its own pins installs a set anew.
+wanted=$(specs "$set_name" && specs "$set_name-unpacked")
+if [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$wanted" ]]; then
+  exit
+fi
+
 echo "Installing the $set_name dependencies into $2" >&2
 mkdir -p "$(dirname "$prefix")"
 rm -rf "$prefix"
@@ -41,4 +47,4 @@ else
   "$installer" create -q -y -p "$prefix" "${channel[@]}" "${packages[@]}"
   [[ -z $(specs "$set_name-unpacked") ]] || unpack install "$set_name-unpacked"
 fi
-touch "$prefix/.installed"
+echo "$wanted" >"$prefix/.installed"

@@ -19,6 +19,7 @@ ENVIRONMENT = {
     for name, value in os.environ.items()
     if name not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 }
+QUIET = {"env": ENVIRONMENT, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
 def output_of(*command):
@@ -32,6 +33,11 @@ def output_of(*command):
 
 def hmp_json(*arguments):
     return json.loads(output_of(HMP, *arguments, "--json"))
+
+
+def stats_if_any(folder):
+    asked = subprocess.run([HMP, "stats", folder, "--json"], capture_output=True)
+    return json.loads(asked.stdout or "{}")
 
 
 def peer(script, *arguments):
@@ -81,14 +87,12 @@ def live_run(task, *settings):
     """Yields a function that gives the run's stats, or {} while it has none."""
     with run_folder() as folder:
         command = [HMP, "train", task, "steps=unlimited", *settings, "--out", folder]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with subprocess.Popen(command, env=ENVIRONMENT, **quiet) as launcher:
+        with subprocess.Popen(command, **QUIET) as launcher:
 
             def stats():
                 if launcher.poll() is not None:
                     sys.exit(f"hmp train {task} ended with status {launcher.returncode}")
-                asked = subprocess.run([HMP, "stats", folder, "--json"], capture_output=True)
-                return {"launcher": launcher.pid, **json.loads(asked.stdout or "{}")}
+                return {"launcher": launcher.pid, "folder": folder, **stats_if_any(folder)}
 
             try:
                 yield stats
@@ -105,10 +109,14 @@ def first_update(task):
         return {"seconds": time.perf_counter() - start}
 
 
+def megabytes(pid, field):
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
 def resident_megabytes(stats, field):
     pids = [stats["launcher"], *(process["pid"] for process in stats["processes"])]
-    lines = (line for pid in pids for line in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return sum(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+    return sum(megabytes(pid, field) for pid in pids)
 
 
 def memory(task, full_at_steps):
@@ -124,3 +132,12 @@ def memory(task, full_at_steps):
             "later": readings[1],
             "peak": resident_megabytes(latest, "VmHWM"),
         }
+
+
+def checkpoint_cost(preset, every):
+    """Updates a second over 20 s, and the share of them for which checkpoints held the learner up."""
+    with run_folder() as folder:
+        settings = ("steps=unlimited", "max_seconds=20", f"checkpoint_seconds={every}")
+        output_of(HMP, "train", "walker-walk", "--preset", preset, *settings, "--out", folder)
+        stats = hmp_json("stats", folder)
+        return {key: stats[key] / stats["wall_s"] for key in ("updates", "checkpoint_s")}

@@ -14,6 +14,8 @@ import sys
 from pathlib import Path
 from statistics import geometric_mean, median
 
+import chaos as chaos_run
+import load
 import measure
 
 HEADLINE = {"cartpole-swingup": 800, "cheetah-run": 600, "walker-walk": 900}
@@ -226,26 +228,107 @@ def actors(get, seeds):
 
 
 def system(get, seeds):
-    replay = [get(measure.hmp_json, "bench", "replay", repeat=i) for i in seeds]
     starts = [get(measure.first_update, "cartpole-swingup", repeat=i) for i in seeds]
     memory = get(measure.memory, "walker-walk", 2_100_000)
     rows = [
-        ["replay inserts, million transitions/s", each(replay, "inserts_per_s", "{:.1f}", 1e6)],
-        ["replay samples, million transitions/s", each(replay, "samples_per_s", "{:.1f}", 1e6)],
         ["seconds to the first update, cartpole-swingup", each(starts, "seconds", "{:.2f}")],
         [
             "MB of all processes, walker-walk: replay full, 25% later, peak",
             ", ".join(f"{memory[key]:.0f}" for key in ("full", "later", "peak")),
         ],
     ]
-    return table("Replay, start-up and memory", ["measure", "each run"], rows)
+    return table("Start-up and memory", ["measure", "each run"], rows)
+
+
+def replay(get, seeds):
+    rows = []
+    for name, flags in {
+        "1 million, Unix sockets": [],
+        "10 million, CURVE": ["--tcp", "--transitions", 10_000_000],
+    }.items():
+        runs = [get(measure.hmp_json, "bench", "replay", *flags, repeat=i) for i in seeds]
+        rates = ("inserts_per_s", "samples_per_s", "reloads_per_s")
+        rows.append(
+            [
+                name,
+                *(each(runs, key, "{:.1f}", 1e6) for key in rates),
+                each(runs, "memory_over_payload", "{:.2f}"),
+            ]
+        )
+    heading = ["transitions", "inserts, M/s", "samples, M/s", "reload, M/s", "memory over payload"]
+    return table("Replay", heading, rows)
+
+
+def checkpoints(get, seeds):
+    rows = []
+    for preset in ("fast", "paper"):
+        pairs = [
+            [get(measure.checkpoint_cost, preset, s, repeat=i) for s in (5, 30)] for i in seeds
+        ]
+        usual, none = zip(*pairs, strict=True)
+        rows.append(
+            [
+                preset,
+                each(usual, "updates"),
+                each(none, "updates"),
+                each(usual, "checkpoint_s", "{:.2%}"),
+            ]
+        )
+    heading = ["preset", "updates/s", "without checkpoints", "time that they hold the learner up"]
+    return table("Checkpoints", heading, rows)
+
+
+def scaling(get, _):
+    rows = []
+    for preset in ("fast", "cluster"):
+        for real, simulated in ((2, 0), (0, 10), (0, 100), (0, 1000)):
+            run = get(load.cost, real, simulated, preset)
+            cores = (f"{run[key]:.3f}" for key in ("learner", "network", "replay", "actors"))
+            crowd = f"{real} real" if real else f"{simulated} simulated"
+            rows.append([preset, crowd, f"{run['steps']:,.0f}", *cores, f"{run['lag']:.0f}"])
+    heading = [
+        "preset",
+        "actors",
+        "steps/s",
+        "learner's cores",
+        "its sockets' part",
+        "replay's",
+        "actors'",
+        "policy lag",
+    ]
+    return table("Cost of each role", heading, rows)
+
+
+def chaos(get, _):
+    run = get(chaos_run.survive, 0)
+    rows = [
+        ["faults", ", ".join(f"{count} {kind}" for kind, count in sorted(run["faults"].items()))],
+        ["partitions", str(run["partitions"])],
+        [
+            f"seconds to {chaos_run.GOAL}, and to the last fault",
+            f"{each([run], 'seconds')}, {run['total_seconds']:.0f}",
+        ],
+        ["on 20 fresh episodes", each([run], "fresh")],
+        ["messages seen acknowledged, and in the log", f"{run['acknowledged']}, {run['stored']}"],
+        ["of those, lost; stored twice", f"{run['lost']}; {run['twice']}"],
+        ["steps in the log less those that the run counts", str(run["uncounted_steps"])],
+    ]
+    return table("Chaos", ["measure", "walker-walk"], rows)
+
+
+def soak(get, _):
+    run = get(load.soak, 256, 1000, 30)
+    rows = [
+        [role, *(f"{run[role][minute - 1]:.1f}" for minute in (1, 5, 10, 20, 30))]
+        for role in load.SERVERS
+    ]
+    title = f"Soak: {run['actors']} actors at the end, after {run['steps'] / 1e6:.0f}M steps"
+    return table(title, ["MB", "minute 1", "5", "10", "20", "30"], rows)
 
 
 def main():
-    sections = {
-        f.__name__: f
-        for f in (headline, held_out, mixture, harder, efficient, learner, actors, system)
-    }
+    speed = (headline, held_out, mixture, harder, efficient, learner, actors, system, replay)
+    sections = {f.__name__: f for f in (*speed, checkpoints, scaling, chaos, soak)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", choices=list(sections), help="default: all")
     parser.add_argument("--seeds", type=int, default=3)

@@ -31,7 +31,24 @@ static const char *const BAD_INPUT[][2] = {
     {"hmp tasks more", "unexpected argument 'more'"},
     {"hmp bench learner smal", "did you mean 'small'?"},
     {"hmp bench actor", "needs a task"},
-    {"hmp actor", "--sockets is required"},
+    {"hmp actor", "--join HOST:PORT is required"},
+    {"hmp actor --join node7", "expected HOST:PORT"},
+    {"hmp actor --join 'a;b:1'", "expected HOST:PORT"},
+    {"hmp actor --join localhost:99999", "not a number up to 65535"},
+    {"hmp actor --join localhost:1", "--key is required"},
+    {"echo '{}' >k; hmp actor --join localhost:1 --key k", "k: not a key file"},
+    {"hmp keys k >o; hmp actor --join localhost:1 --key k/monitor.key",
+     "needs the run's actor.key"},
+    {"hmp keys k >o; hmp stop localhost:1 --key k/actor.key", "needs the run's owner.key"},
+    {"hmp keys k >o; hmp keys k", "never overwritten"},
+    {"hmp train walker-walk actors=0", "needs --listen"},
+    {"hmp learner walker-walk", "needs --listen"},
+    {"hmp train walker-walk deterministic=true --listen 127.0.0.1:0", "cannot listen"},
+    {"hmp train walker-walk --listen 192.0.2.1:7400", "Cannot assign requested address"},
+    {"hmp train walker-walk --init .", "not a run's folder with a checkpoint"},
+    {"hmp train walker-walk torso=4096,4096 head=4096,4096,4096", "and the limit is"},
+    {"hmp resume .", "not a run's folder"},
+    {"hmp scale . many", "'many' is not a number"},
 };
 
 TEST_EACH(bad_input_exits_2_before_anything_starts, HMP_LENGTH(BAD_INPUT)) {
@@ -43,8 +60,9 @@ TEST_EACH(bad_input_exits_2_before_anything_starts, HMP_LENGTH(BAD_INPUT)) {
 }
 
 TEST(every_command_has_help) {
-  for (const char *const *name = (const char *const[]){"train", "eval", "stats", "tasks", "bench",
-                                                       "learner", "actor", NULL};
+  for (const char *const *name =
+           (const char *const[]){"train", "eval", "stats", "tasks", "bench", "learner", "actor",
+                                 "replay", "resume", "stop", "scale", "keys", NULL};
        *name; name++)
     assert_contains(output_of(hmp_format("hmp %s --help", *name)),
                     hmp_format("Usage: hmp %s", *name));
@@ -97,8 +115,12 @@ TEST(benchmarks_report_their_figures) {
               0.005);
   json_t *actor = json_of("hmp bench actor cheetah-run --seconds 0.05 --json");
   ck_assert(number_of(actor, "steps_per_s") > 0 && number_of(actor, "raw_steps_per_s") > 0);
-  json_t *replay = json_of("hmp bench replay --seconds 0.05 --json");
-  ck_assert(number_of(replay, "inserts_per_s") > 0 && number_of(replay, "samples_per_s") > 0);
+  json_t *replay = json_of("hmp bench replay --transitions 5000 --seconds 0.05 --json");
+  json_t *remote = json_of("hmp bench replay --tcp --transitions 5000 --seconds 0.05 --json");
+  for (const char *const *key =
+           (const char *const[]){"inserts_per_s", "samples_per_s", "reloads_per_s", NULL};
+       *key; key++)
+    ck_assert(number_of(replay, *key) > 0 && number_of(remote, *key) > 0);
 }
 
 TEST(set_up_says_how_to_get_an_installer) {

@@ -71,6 +71,40 @@ json_t *await_metric(const char *key, double least) {
   }
 }
 
+json_t *await_text(const char *key, const char *text) {
+  for (;; usleep(50000)) {
+    json_t *stats = await_metric("env_steps", 0);
+    const char *value = json_string_value(json_object_get(stats, key));
+    if (!strcmp(value ? value : "", text)) return stats;
+    json_decref(stats);
+  }
+}
+
+void await_in_file(const char *path, const char *text) {
+  for (bool found = false; !found; usleep(20000)) {
+    hmp_bytes contents;
+    found =
+        hmp_file_read(&contents, path, 1 << 24, &test_error) && strstr((char *)contents.data, text);
+    free(contents.data);
+  }
+}
+
+pid_t pid_of(const json_t *stats, const char *role) {
+  const json_t *processes = json_object_get(stats, "processes");
+  for (size_t i = 0; i < json_array_size(processes); i++) {
+    const json_t *process = json_array_get(processes, i);
+    if (!strcmp(json_string_value(json_object_get(process, "role")), role))
+      return (pid_t)number_of(process, "pid");
+  }
+  return 0;
+}
+
+pid_t signal_role(const json_t *stats, const char *role, int signal) {
+  const pid_t process = pid_of(stats, role);
+  ck_assert_msg(process > 0 && kill(process, signal) == 0, "there is no %s to signal", role);
+  return process;
+}
+
 // An orphan that nobody has reaped yet has no program any more.
 static bool is_running(double process) {
   char *link = hmp_format("/proc/%.0f/exe", process);

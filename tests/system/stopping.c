@@ -7,16 +7,6 @@
 static const char *const ENDLESS =
     "exec hmp train cartpole-swingup steps=unlimited actors=2 eval_every=5000 --out run";
 
-static pid_t pid_of(const json_t *stats, const char *role) {
-  const json_t *processes = json_object_get(stats, "processes");
-  for (size_t i = 0; i < json_array_size(processes); i++) {
-    const json_t *process = json_array_get(processes, i);
-    if (!strcmp(json_string_value(json_object_get(process, "role")), role))
-      return (pid_t)number_of(process, "pid");
-  }
-  ck_abort_msg("the stats list no %s", role);
-}
-
 TEST_EACH(a_signal_leaves_the_best_policy_and_no_process, 4) {
   const int signal = (int[]){SIGINT, SIGTERM, SIGHUP, SIGKILL}[test_case];
   const pid_t launcher = start(ENDLESS);
@@ -51,27 +41,10 @@ TEST(the_step_limit_leaves_no_process) {
   ck_assert(!any_survivor(live));
 }
 
-TEST_EACH(a_dead_role_is_named_and_ends_the_run, 4) {
-  const char *role = (const char *[]){"actor", "evaluator", "replay", "learner"}[test_case];
-  const pid_t launcher = start(ENDLESS);
-  json_t *live = await_metric("best_return", 0);
-  kill(pid_of(live, role), SIGKILL);
-  const outcome *result = finish(launcher);
-  assert_status(result, 1);
-  char host[256] = "";
-  gethostname(host, sizeof host - 1);
-  assert_contains(result->err, hmp_format("hmp: %s", role));
-  assert_contains(result->err,
-                  hmp_format("(pid %d on %s) was killed by signal 9", pid_of(live, role), host));
-  assert_contains(result->err, "Its last message: 2");
-  ck_assert(!any_survivor(live));
-  output_of("hmp eval run --episodes 1");
-}
-
 TEST(a_frozen_actor_holds_nobody_up_and_does_not_outlive_the_run) {
   const pid_t launcher = start(ENDLESS);
   json_t *live = await_metric("best_return", 0);
-  kill(pid_of(live, "actor"), SIGSTOP);
+  signal_role(live, "actor", SIGSTOP);
   await_metric("env_steps", number_of(live, "env_steps") + 30000);
   kill(launcher, SIGKILL);
   finish(launcher);

@@ -36,8 +36,9 @@ TEST(a_run_leaves_its_files_under_any_path) {
       "hmp train Reacher-Easy steps=6_000 eval_every=2e3 eval_episodes=1 policy=NKCD actors=1 "
       "--out \"$RUN\"");
   ck_assert_str_eq(output_of("cd \"$RUN\" && LC_ALL=C ls . logs | xargs"),
-                   ".: config.yaml eval.csv logs metrics.csv policy.hmp stats.json "
-                   "logs: actor-0.log evaluator.log learner.log replay.log\n");
+                   ".: checkpoints config.yaml eval.csv launch.json logs metrics.csv policy.hmp "
+                   "replay stats.json "
+                   "logs: actor-0.log evaluator.log launcher.log learner.log replay.log\n");
   assert_contains(output_of("head -n1 \"$RUN/eval.csv\""),
                   "env_steps,updates,wall_s,return_mean,return_std,success");
   ck_assert_int_ge(strtol(output_of("tail -n1 \"$RUN/eval.csv\""), NULL, 10), 6000);
@@ -65,14 +66,14 @@ TEST(deterministic_runs_repeat_bit_for_bit) {
   output_of("rows() { head -n3 $1/eval.csv | cut -d, -f1,2,4-; }; [[ $(rows a) == $(rows d) ]]");
 }
 
-TEST_EACH(every_preset_and_a_written_mixture_train, 3) {
+TEST_EACH(every_preset_and_a_written_mixture_train, 4) {
   const char mixture[] =
       "\xEF\xBB\xBFpolicy:\r\n- {distribution: Gaussian, init: 0.3, layers: [20], activation: "
       "tanh}\r\n"
       "- {distribution: categorical, bins: 2, layers: [16, 16], learning_rate: 2e-4}\r\n";
   test_write("my mixture.yaml", mixture, strlen(mixture));
   const char *const choices[] = {"--preset paper", "--preset EFFICIENT",
-                                 "--config 'my mixture.yaml'"};
+                                 "--config 'my mixture.yaml'", "--preset cluster"};
   output_of(
       hmp_format("hmp train hopper-stand steps=1500 replay_start=300 eval_episodes=1 --out run %s",
                  choices[test_case]));
@@ -101,6 +102,7 @@ TEST(memory_stays_flat_once_the_replay_is_full) {
   json_t *late = await_metric("env_steps", 1200000);
   ck_assert_double_lt(resident_megabytes(late), early + 15);
   ck_assert_double_le(number_of(late, "replay_size"), 5000);
+  ck_assert_int_lt(strtol(output_of("du -sk run/replay 2>/dev/null; true"), NULL, 10), 2500);
 }
 
 TEST(progress_is_a_bar_on_a_terminal_and_lines_elsewhere) {

@@ -137,7 +137,7 @@ static double nan_at_step_7(const hmp_environment *env) {
 }
 
 static double explode_after_step_6(const hmp_environment *env) {
-  if (env->elapsed == 6) env->data->qvel[0] = 1e30;
+  if (env->elapsed == 6) env->data->qvel[0] = 1e12;
   return 1;
 }
 

@@ -19,14 +19,14 @@ static fixture set_up(const char *settings) {
   hmp_config config = test_config(settings);
   assert_ok(
       hmp_config_load(&config, test_source_path("tests/data/policy-format-1.yaml"), &test_error));
-  f.evaluator = hmp_evaluator_new(&config, f.file->task, NULL, NULL, &test_error);
+  f.evaluator = hmp_evaluator_new(&config, f.file->task, 0, NULL, NULL, &test_error);
   assert_ok(f.evaluator);
   return f;
 }
 
 static void tear_down(fixture *f) {
   hmp_evaluator_free(f->evaluator);
-  hmp__policy_file__free_unpacked(f->file, NULL);
+  free(f->file);
 }
 
 static const Hmp__Evaluation *consider(fixture *f, uint64_t env_steps, bool last) {

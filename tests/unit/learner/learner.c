@@ -236,6 +236,6 @@ TEST(a_sample_with_a_nan_reward_is_refused) {
   set_up(&f, "");
   draw_pool(&f, 5);
   f.records[hmp_record_outcome(SIZES) + HMP_REWARD] = NAN;
-  assert_fails(hmp_learner_learn(f.learner, &f.sequences, &test_error), "malformed");
+  ck_assert(!hmp_learner_accepts(f.learner, &f.sequences));
   hmp_learner_free(f.learner);
 }

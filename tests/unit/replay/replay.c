@@ -96,7 +96,7 @@ static hmp_replay *make_replay(const char *more) {
 }
 
 // Message n holds transitions 4 (n - 1) to 4 n - 1 of one episode.
-static bool insert(hmp_replay *replay, int sequence, void (*spoil)(Hmp__Transitions *)) {
+static hmp_receipt insert(hmp_replay *replay, int sequence, void (*spoil)(Hmp__Transitions *)) {
   record records[5];
   write_run(records, 0, 4 * (sequence - 1), 4);
   Hmp__Sequences runs = {
@@ -113,10 +113,18 @@ static bool insert(hmp_replay *replay, int sequence, void (*spoil)(Hmp__Transiti
   return hmp_replay_insert(replay, &message);
 }
 
+static void after_the_third(Hmp__Transitions *message) {
+  message->acknowledged = 3;
+}
+
 TEST(a_resend_is_stored_once_and_no_sequence_spans_a_gap) {
   hmp_replay *replay = make_replay("seed=1");
-  for (const int *sequence = (const int[]){1, 1, 2, 1, 4, 4, 0}; *sequence; sequence++)
-    ck_assert(insert(replay, *sequence, NULL));
+  const int sequences[] = {1, 1, 2, 1, 4};
+  for (int i = 0; i < HMP_LENGTH(sequences); i++)
+    ck_assert(insert(replay, sequences[i], NULL) == (i == 0 || i == 2 ? HMP_STORED : HMP_SKIPPED));
+  // Only the actor's word that the third was stored, and so has been lost, lets the fourth in.
+  ck_assert(insert(replay, 4, after_the_third) == HMP_STORED);
+  ck_assert(insert(replay, 4, after_the_third) == HMP_SKIPPED);
   const Hmp__ReplayStatus status = hmp_replay_status(replay);
   ck_assert(status.inserted == 12 && status.size == 12 && status.env_steps == 24 &&
             status.policy_version == 7);
@@ -139,18 +147,29 @@ static void with_missing_flag(Hmp__Transitions *message) {
   message->n_continues = 0;
 }
 
-TEST_EACH(bad_messages_are_dropped_and_counted, 4) {
-  typeof(with_nan) *const spoilers[] = {with_nan, with_wrong_length, with_unknown_environment,
-                                        with_missing_flag};
+static void with_huge_value(Hmp__Transitions *message) {
+  message->runs->records[TIME] = 1e30F;
+}
+static void with_wild_discount(Hmp__Transitions *message) {
+  message->runs->records[REWARD + 1] = 1.5F;
+}
+static void with_invented_steps(Hmp__Transitions *message) {
+  message->env_steps = 1000;
+}
+
+TEST_EACH(bad_messages_are_dropped_and_counted, 7) {
+  typeof(with_nan) *const spoilers[] = {
+      with_nan,        with_wrong_length,  with_unknown_environment, with_missing_flag,
+      with_huge_value, with_wild_discount, with_invented_steps};
   hmp_replay *replay = make_replay("seed=1");
-  ck_assert(!insert(replay, 1, spoilers[test_case]));
+  ck_assert(insert(replay, 1, spoilers[test_case]) == HMP_MALFORMED);
   ck_assert(hmp_replay_status(replay).dropped == 4 && hmp_replay_status(replay).size == 0);
   hmp_replay_free(replay);
 }
 
 TEST(the_step_limit_ends_inserts_and_then_samples) {
   hmp_replay *replay = make_replay("steps=24");
-  for (int sequence = 1; sequence <= 5; sequence++) {
+  for (int sequence = 1; !hmp_replay_at_step_limit(replay); sequence++) {
     if (sequence <= 2)
       ck_assert(hmp_replay_wants_transitions(replay) && !hmp_replay_sample(replay));
     insert(replay, sequence, NULL);

@@ -36,7 +36,7 @@ static const char *const MISTAKES[][2] = {
     {"steps: [1]", "steps: expected a single value"},
     {"discount: nan", "not a number"},
     {"discount: 1.5", "it must be from 0 to 1"},
-    {"actors: 0", "out of range"},
+    {"actors: -1", "out of range"},
     {"hold_action: maybe", "neither true nor false"},
     {"seed: 1\nSeed: 2", "f.yaml:2: seed is set twice"},
     {"seed: 1\n\ntorso: [1, 2\nsteps: 3", "starts on line 3"},

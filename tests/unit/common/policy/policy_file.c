@@ -16,7 +16,7 @@ static hmp_architecture write_example(const char *path) {
   Hmp__Weights weights = HMP__WEIGHTS__INIT;
   weights.n_values = 2;
   weights.values = (float[]){1.5F, -2};
-  assert_ok(hmp_policy_file_write(path, &task, &architecture, &weights, &test_error));
+  assert_ok(hmp_policy_file_write(path, &task, &architecture, &weights, NAN, &test_error));
   return architecture;
 }
 
@@ -32,7 +32,7 @@ TEST(a_policy_reads_back) {
   ck_assert(read.heads[0].tolerance == 0.5 && read.heads[0].activation == HMP_TANH);
   ck_assert(read.heads[0].layers.count == 2 && read.heads[0].layers.widths[1] == 9);
   ck_assert(read.heads[1].init == 3 && file->weights->values[1] == -2);
-  hmp__policy_file__free_unpacked(file, NULL);
+  free(file);
 }
 
 TEST(any_changed_or_missing_byte_is_noticed) {
@@ -64,5 +64,5 @@ TEST(a_stored_policy_of_format_1_keeps_its_score) {
   hmp_episodes_play(episodes, &score, 3, -INFINITY);
   ck_assert_double_gt(hmp_score_mean(&score), 800);
   hmp_episodes_free(episodes);
-  hmp__policy_file__free_unpacked(file, NULL);
+  free(file);
 }

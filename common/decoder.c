@@ -1,4 +1,4 @@
-#include "common/net/decoder.h"
+#include "common/decoder.h"
 
 #include <stdlib.h>
 
@@ -18,14 +18,15 @@ static void *take(void *context, size_t size) {
 
 static void keep(void *, void *) {}
 
-const Hmp__Envelope *hmp_decode(hmp_decoder *decoder, const uint8_t *bytes, size_t size) {
+void *hmp_decode(hmp_decoder *decoder, const ProtobufCMessageDescriptor *type, const void *bytes,
+                 size_t size) {
   // Large messages are nearly all floats or bytes, which take no more room once decoded.
-  const size_t needed = size + size / 4 + (16 << 10);
+  const size_t needed = size + size / 4 + decoder->inflation * size + (32 << 10);
   if (needed > decoder->capacity) {
     free(decoder->buffer);
     decoder->capacity = needed + needed / 4;
-    decoder->buffer = HMP_NEW(uint8_t, decoder->capacity);
+    decoder->buffer = hmp_reallocate(NULL, decoder->capacity);  // untouched until it is needed
   }
   decoder->used = 0;
-  return hmp__envelope__unpack(&(ProtobufCAllocator){take, keep, decoder}, size, bytes);
+  return protobuf_c_message_unpack(type, &(ProtobufCAllocator){take, keep, decoder}, size, bytes);
 }
