@@ -28,7 +28,8 @@ typedef struct {
   int64_t seed, steps;
   double max_seconds, stop_at_return;  // infinite when not set
   int actors, threads, environments;
-  double restart_after, checkpoint_seconds;
+  double steady_share, steady_noise;
+ double restart_after, checkpoint_seconds;
   bool deterministic;
   int64_t eval_every;
   int eval_episodes;

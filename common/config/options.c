@@ -38,6 +38,8 @@ const hmp_option hmp_options[] = {
   {FIELD(threads), INT(1, 256), .keyword = "auto", DEFAULT("auto"),
    "The learner's threads. auto: one a core, up to 8, or up to 32 for large batches."},
   {FIELD(environments), INT(1, HMP_LANES), DEFAULT("12"), "Environments that each actor steps.", FIXED_IF_DETERMINISTIC},
+  {FIELD(steady_share), REAL(0, 1), DEFAULT("0"), "The share of an actor's environments that explore with steady noise."},
+  {FIELD(steady_noise), REAL(1, 1000), DEFAULT("10"), "Decisions for which those keep a dimension's noise, on average."},
   {FIELD(restart_after), REAL(2, 1e12), .keyword = "none", DEFAULT("350"),
    "Actors also cut episodes short at random, after this many steps on average, to see more starts."},
   {FIELD(deterministic), BOOL, DEFAULT("false"),

@@ -11,6 +11,7 @@ struct hmp_controller {
   hmp_workspace *work;
   hmp_row *observations, *outputs, *parameters, *action, *scratch;
   hmp_row log_density;
+ hmp_row noise_memory;  // the chance that a dimension keeps its noise, which starts the scratch
 };
 
 hmp_controller *hmp_controller_new(const hmp_architecture *architecture, hmp_sizes sizes) {
@@ -51,6 +52,24 @@ void hmp_controller_observe(hmp_controller *c, int lane, const float *observatio
   for (int s = 0; s < c->policy.sizes.observations; s++) c->observations[s][lane] = observation[s];
 }
 
+void hmp_controller_steady_noise(hmp_controller *c, int lane, double decisions) {
+  c->noise_memory[lane] = (float)(1 - 1 / decisions);
+}
+
+void hmp_controller_archive(hmp_controller *c, hmp_archive *archive) {
+  hmp_archive_floats(archive, "controller.noise", (float *)c->scratch, (size_t)c->policy.sizes.actions * HMP_LANES);
+}
+
+// Noise of 0 was never drawn.
+HMP_KERNEL static void renew_noise(hmp_controller *c, hmp_random *random) {
+  for (int d = 0; d < c->policy.sizes.actions; d++) {
+    hmp_row drawn[2];
+    hmp_random_fill(random, (float *)drawn, 2 * HMP_LANES);
+    float *noise = c->scratch[d];
+    HMP_EACH_LANE (i) noise[i] = drawn[0][i] < c->noise_memory[i] && noise[i] > 0 ? noise[i] : drawn[1][i];
+  }
+}
+
 void hmp_controller_decide(hmp_controller *c, hmp_random *random) {
   const hmp_policy *policy = &c->policy;
   float *input = hmp_workspace_values(c->work, 0);
@@ -60,7 +79,8 @@ void hmp_controller_decide(hmp_controller *c, hmp_random *random) {
   hmp_policy_read_outputs(policy, c->outputs, c->work, 0);
   hmp_mixture_link(&policy->mixture, c->parameters, c->outputs);
   if (random) {
-    hmp_mixture_sample(&policy->mixture, c->action, c->scratch, c->parameters, 1, random);
+    renew_noise(c, random);
+ hmp_mixture_sample_from(&policy->mixture, c->action, c->scratch, c->parameters, 1, random);
     hmp_mixture_log_density(&policy->mixture, c->log_density, c->parameters, c->action);
   } else {
     hmp_mixture_greedy(&policy->mixture, c->action, c->scratch, c->parameters);

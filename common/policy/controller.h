@@ -1,6 +1,7 @@
 // Runs a policy on up to HMP_LANES observations at once, without allocating.
 #pragma once
 
+#include "common/archive.h"
 #include "common/policy/policy.h"
 #include "proto/policy.pb-c.h"
 
@@ -14,6 +15,11 @@ bool hmp_controller_load(hmp_controller *controller, const Hmp__Weights *weights
 
 // Sets the observation[S] of a lane.
 void hmp_controller_observe(hmp_controller *controller, int lane, const float *observation);
+
+// Makes each dimension of a lane keep its noise for this many decisions on average, instead of 1.
+// Each action alone still follows the policy.
+void hmp_controller_steady_noise(hmp_controller *controller, int lane, double decisions);
+void hmp_controller_archive(hmp_controller *controller, hmp_archive *archive);
 
 // Decides for every lane: by sampling, or greedily if `random` is NULL.
 void hmp_controller_decide(hmp_controller *controller, hmp_random *random);

@@ -125,11 +125,7 @@ HMP_INLINE void choose_components(hmp_row *chosen, const hmp_row *log_selector, 
 HMP_KERNEL void hmp_mixture_sample(const hmp_mixture *mixture, hmp_row *actions, hmp_row *scratch,
                                    const hmp_row *parameters, int count, hmp_random *random) {
   const int dimensions = mixture->dimensions;
-  const int rows = count * dimensions;
   hmp_row *uniforms = scratch;
-  hmp_row *candidates = uniforms + rows;
-  hmp_row *chosen = candidates + rows;
-  choose_components(chosen, parameters, mixture->count, count, random);
   for (int n = 0, at = 0; n < count; n++, at += dimensions) {
     if (n % 2 == 0)
       hmp_random_fill(random, (float *)(uniforms + at), dimensions * HMP_LANES);
@@ -137,6 +133,18 @@ HMP_KERNEL void hmp_mixture_sample(const hmp_mixture *mixture, hmp_row *actions,
       for (int d = at; d < at + dimensions; d++)
         HMP_EACH_LANE (i) uniforms[d][i] = 1 - uniforms[d - dimensions][i];
   }
+  hmp_mixture_sample_from(mixture, actions, scratch, parameters, count, random);
+}
+
+HMP_KERNEL void hmp_mixture_sample_from(const hmp_mixture *mixture, hmp_row *actions, hmp_row *scratch,
+                                   const hmp_row *parameters, int count, hmp_random *random) {
+  const int dimensions = mixture->dimensions;
+  const int rows = count * dimensions;
+  const hmp_row *uniforms = scratch;
+  hmp_row *candidates = scratch + rows;
+  hmp_row *chosen = candidates + rows;
+  choose_components(chosen, parameters, mixture->count, count, random);
+
   for (int m = 0; m < mixture->count; m++) {
     const hmp_component *c = &mixture->components[m];
     c->distribution->sample(candidates, c, hmp_parameters_of(c, parameters), uniforms, count);

@@ -41,6 +41,10 @@ static inline int hmp_mixture_scratch_rows(const hmp_mixture *mixture, int count
 void hmp_mixture_sample(const hmp_mixture *mixture, hmp_row *actions, hmp_row *scratch,
                         const hmp_row *parameters, int count, hmp_random *random);
 
+// The same from the uniforms[count][D] that start the scratch, which it leaves as they are.
+void hmp_mixture_sample_from(const hmp_mixture *mixture, hmp_row *actions, hmp_row *scratch,
+                        const hmp_row *parameters, int count, hmp_random *random);
+
 // Right after sampling, with the same scratch: moves each grid point to a uniform place in its bin.
 // Those are draws from the very density that scores them, so that under a constant Q no component
 // gains on another. The points themselves are not, where a bin overlaps Kumaraswamy's edge.

@@ -24,14 +24,10 @@ done
 cp -L "$tools/bin/tar" "$context/system/usr/bin"
 cp -L "$tools/lib/libiconv.so.2" "$context/system/usr/lib"
 echo 'hosts: files dns' >"$context/system/etc/nsswitch.conf"
-echo '{"default": [{"type": "insecureAcceptAnything"}]}' >"$work/policy.json" # nothing is pulled
-PATH=$tools/bin:$PATH buildah --root "$work/images" --runroot "$work/state" --storage-driver vfs \
-  build --quiet --isolation chroot --pull=never --signature-policy "$work/policy.json" \
-  -f deploy/kubernetes/Containerfile -t "oci-archive:$work/image.tar:localhost/hmp:$version" \
-  "$context" >/dev/null
-mv "$work/image.tar" "$out/hmp-$version.oci.tar"
+deploy/package/image.sh deploy/kubernetes/Containerfile "$context" "localhost/hmp:$version" \
+  "$out/hmp-$version.oci.tar"
 
 HMP_VERSION=$version HMP_TREE=$context/hmp "$tools/bin/rattler-build" build --quiet \
   -r deploy/package/recipe.yaml -c conda-forge --output-dir "$work/conda" --package-format conda:3
-mv "$work"/conda/linux-64/hmp-*.conda "$out"
+install -m644 "$work"/conda/linux-64/hmp-*.conda "$out"
 ls build/packages/*

@@ -26,10 +26,7 @@ mkdir pause
 echo 'int pause(void); int main(void) { return pause(); }' |
   "$checkout/.deps/build/bin/x86_64-conda-linux-gnu-gcc" -static -x c - -o pause/pause
 printf 'FROM scratch\nCOPY pause /pause\nENTRYPOINT ["/pause"]\n' >pause/Containerfile
-echo '{"default": [{"type": "insecureAcceptAnything"}]}' >policy.json
-PATH=$checkout/.deps/package/bin:$PATH buildah --root "$scratch/images" --runroot "$scratch/state" \
-  --storage-driver vfs build -q --isolation chroot --signature-policy policy.json \
-  -t "oci-archive:$scratch/pause.tar:localhost/pause:1" pause
+"$checkout/deploy/package/image.sh" pause/Containerfile pause localhost/pause:1 pause.tar
 
 inside "$hub" unshare -m "$checkout/tests/cluster/kubernetes-node.sh" >node.log 2>&1
 for image in pause.tar "$checkout"/build/packages/hmp-*.oci.tar; do
