@@ -8,13 +8,14 @@ TOOLS := .deps/build
 LINTERS := .deps/lint/bin
 CC := $(TOOLS)/bin/x86_64-conda-linux-gnu-gcc
 
-CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -I. -isystem build/generated -isystem $(TOOLS)/include
+CPPFLAGS := -std=gnu23 -D_GNU_SOURCE -I. -isystem build/generated -isystem $(TOOLS)/include \
+            --embed-dir=.deps/charts
 # Without errno and traps the compiler may vectorise sqrt and branches. NaN checks still hold.
 OPTIMIZE := -O3 -fopenmp-simd -fno-math-errno -fno-trapping-math -mprefer-vector-width=512
 CFLAGS := $(OPTIMIZE) -g -Wall -Wextra -Wshadow -Werror -MMD -MP $(EXTRA_FLAGS)
 LDFLAGS := -L$(TOOLS)/lib -Wl,-rpath,'$$ORIGIN/lib' -Wl,--as-needed $(EXTRA_FLAGS)
-LDLIBS := -lmujoco -lzmq -luv -lprotobuf-c -lyaml -ljansson -lxxhash -l:libxsmm.a -lopenblas \
-          -lpthread -ldl -lrt -lm
+LDLIBS := -lmujoco -lzmq -luv -lprotobuf-c -lyaml -ljansson -lxxhash -lcrc32c -lmicrohttpd \
+          -l:libxsmm.a -lopenblas -lpthread -ldl -lrt -lm
 
 sources = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
@@ -23,8 +24,8 @@ GENERATED := $(PROTOS:%.proto=build/generated/%.pb-c.c)
 PRODUCT := $(call objects,$(GENERATED) \
              $(filter-out deploy/main.c,$(call sources,common actor replay learner deploy)))
 
-.PHONY: all train test test-sanitized test-cluster verify bench fuzz install package lint format clean
-all: $(BUILD)/hmp
+.PHONY: all train test test-sanitized test-integration test-cluster verify bench fuzz install package lint format clean
+all: $(BUILD)/hmp $(BUILD)/render
 
 train: $(BUILD)/hmp
 	@$(BUILD)/hmp train walker-walk
@@ -42,6 +43,10 @@ REFERENCE ?= tests/data/reference
 verify: $(BUILD)/hmp-verify
 	@$(BUILD)/hmp-verify '$(REFERENCE)'
 
+test-integration: all .deps/consumers/.installed
+	@tests/debian-packages.sh chromium chromium-driver
+	@.deps/consumers/bin/python -B tests/integration/run.py $(INTEGRATION)
+
 test-cluster: package .deps/cluster/.installed
 	@tests/cluster/run.sh $(CLUSTER)
 
@@ -56,7 +61,7 @@ fuzz: .deps/fuzz/.installed $(GENERATED)
 
 PREFIX ?= $(HOME)/.local
 install: export INTO = $(DESTDIR)$(PREFIX)
-install: $(BUILD)/hmp
+install: $(BUILD)/hmp $(BUILD)/render
 	@deploy/package/install.sh "$$INTO" && echo "Installed $$INTO/bin/hmp"
 
 package: $(BUILD)/hmp .deps/package/.installed
@@ -65,26 +70,29 @@ package: $(BUILD)/hmp .deps/package/.installed
 bench: $(BUILD)/hmp $(BUILD)/hmp-swarm .deps/peers/.installed
 	@.deps/peers/bin/python -B tests/bench/run.py $(BENCH)
 
-OWN_FILES = $(shell find common actor replay learner deploy tests -name '$(1)')
-lint: .deps/lint/.installed $(GENERATED)
+OWN_FILES = $(shell find common actor replay learner deploy tests docs -name '$(1)')
+lint: .deps/lint/.installed .deps/charts/.installed $(GENERATED)
 	@echo clang-format; $(LINTERS)/clang-format --dry-run -Werror $(call OWN_FILES,*.[ch])
 	$(LINTERS)/shellcheck -x .ci/run $(call OWN_FILES,*.*sh) $(call OWN_FILES,hmp-*)
-	$(LINTERS)/ruff check --no-cache tests
-	$(LINTERS)/ruff format --no-cache --check tests
+	$(LINTERS)/ruff check --no-cache tests docs
+	$(LINTERS)/ruff format --no-cache --check tests docs
+	$(LINTERS)/mypy --strict --ignore-missing-imports --cache-dir build/mypy docs/examples
 	@echo clang-tidy; echo $(call OWN_FILES,*.c) | xargs -n4 -P$$(nproc) sh -c \
 	  '$(LINTERS)/clang-tidy --quiet "$$@" -- $(CPPFLAGS) \
 	     --sysroot=$(TOOLS)/x86_64-conda-linux-gnu/sysroot' clang-tidy
 
 format: .deps/lint/.installed
 	@$(LINTERS)/clang-format -i $(call OWN_FILES,*.[ch])
-	@$(LINTERS)/ruff format --no-cache --quiet tests
+	@$(LINTERS)/ruff format --no-cache --quiet tests docs
 
 clean:
 	rm -rf build
 
 # One set at a time: the installers lock their package cache.
 .deps/models/.installed: | $(TOOLS)/.installed
-$(foreach set,lint peers fuzz package,.deps/$(set)/.installed): | .deps/models/.installed
+.deps/charts/.installed: | .deps/models/.installed
+$(foreach set,lint peers fuzz package render,.deps/$(set)/.installed): | .deps/charts/.installed
+.deps/consumers/.installed: | .deps/render/.installed
 .deps/cluster/.installed: | .deps/package/.installed
 .PRECIOUS: .deps/%/.installed $(GENERATED)
 .deps/%/.installed: deploy/package/dependencies.txt
@@ -98,6 +106,12 @@ $(BUILD)/objects/%.o: %.c Makefile $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(CC) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
+
+$(call objects,deploy/monitor/page.c): .deps/charts/.installed
+
+$(BUILD)/render: | .deps/render/.installed
+	@mkdir -p $(@D)
+	@ln -sfnr .deps/render $@
 
 # Programs find libraries and task models beside themselves, so they run from any folder.
 $(BUILD)/models: | .deps/models/.installed

@@ -58,8 +58,8 @@ hmp_actor *hmp_actor_new(const hmp_config *config, const Hmp__TaskBundle *task, 
   actor->hold_action = config->hold_action;
   actor->controller = hmp_controller_new(&architecture, actor->sizes);
   for (int i = 0; i < (int)(config->steady_share * config->environments); i++)
- hmp_controller_steady_noise(actor->controller, i, config->steady_noise);
- actor->random = hmp_random_stream(config->seed, HMP_STREAM_ACTOR, index);
+    hmp_controller_steady_noise(actor->controller, i, config->steady_noise);
+  actor->random = hmp_random_stream(config->seed, HMP_STREAM_ACTOR, index);
   actor->scratch = HMP_NEW(float, actor->record_size);
 
   // At worst every transition ends an episode, and so takes two records.
@@ -104,7 +104,7 @@ hmp_environment *hmp_actor_environment(hmp_actor *actor, int index) {
 void hmp_actor_archive(hmp_actor *actor, hmp_archive *archive) {
   HMP_ARCHIVE(archive, "actor.random", actor->random.state);
   hmp_controller_archive(actor->controller, archive);
- HMP_ARCHIVE(archive, "actor.sequence", actor->message.sequence);
+  HMP_ARCHIVE(archive, "actor.sequence", actor->message.sequence);
   for (stream *s = actor->streams; s < actor->streams + actor->stream_count; s++) {
     hmp_environment_archive(s->environment, archive);
     hmp_archive_floats(archive, "actor.observation", s->current, actor->sizes.observations);

@@ -24,6 +24,8 @@ void hmp_outbox_send(hmp_outbox *outbox, const Hmp__Transitions *transitions) {
   message.acknowledged = outbox->acknowledged;
   const Hmp__Envelope *envelope = HMP_ENVELOPE(TRANSITIONS, transitions, &message);
   outbox->sent = message.sequence;
+  outbox->member->hello.env_steps += message.env_steps;
+  outbox->member->hello.has_env_steps = true;
   typeof(*outbox->kept) *kept = &outbox->kept[outbox->sent % HMP_CREDIT_WINDOW];
   kept->size = hmp__envelope__get_packed_size(envelope);
   if (kept->size > kept->capacity)

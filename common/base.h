@@ -8,6 +8,8 @@
 #define HMP_LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))
 #define HMP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define HMP_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define HMP_QUOTE(tokens) #tokens
+#define HMP_TEXT(macro) HMP_QUOTE(macro)
 #define HMP_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 // A function that can fail returns false or NULL and describes the cause here, for a user to read.

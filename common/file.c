@@ -71,15 +71,30 @@ bool hmp_file_replace(const char *path, const void *data, size_t size, hmp_error
   return replace(path, data, size, 0666, error);
 }
 
+char *hmp_skip_bom(char *text) {
+  return text + (strncmp(text, "\xEF\xBB\xBF", 3) ? 0 : 3);
+}
+
 json_t *hmp_json_read(const char *path, hmp_error *error) {
   hmp_bytes bytes;
   if (!hmp_file_read(&bytes, path, 1 << 20, error)) return NULL;
-  const char *text = (const char *)bytes.data;
+  char *text = (char *)bytes.data;
   json_error_t cause;
-  json_t *value = json_loads(text + (strncmp(text, "\xEF\xBB\xBF", 3) ? 0 : 3), 0, &cause);
+  json_t *value = json_loads(hmp_skip_bom(text), 0, &cause);
   if (!value) hmp_error_set(error, "%s:%d: damaged, or not a file of hmp's", path, cause.line);
   free(bytes.data);
   return value;
+}
+
+json_t *hmp_json_string(const char *text) {
+  json_t *string = json_string(text);
+  if (string) return string;
+  char *plain = hmp_format("%s", text);
+  for (char *c = plain; *c; c++)
+    if ((unsigned char)*c > 127) *c = '?';
+  string = json_string(plain);
+  free(plain);
+  return string;
 }
 
 char *hmp_json_text(const json_t *value) {

@@ -24,10 +24,15 @@ bool hmp_file_read(hmp_bytes *contents, const char *path, size_t limit, hmp_erro
 // Writes a temporary file beside `path`, syncs it and renames it.
 bool hmp_file_replace(const char *path, const void *data, size_t size, hmp_error *error);
 
+char *hmp_skip_bom(char *text);
+
 // The error never quotes the file, which may be a key. Release the result with json_decref().
 json_t *hmp_json_read(const char *path, hmp_error *error);
 // As hmp_file_replace, with these permissions. It releases `value`.
 bool hmp_json_write(const char *path, json_t *value, int mode, hmp_error *error);
+
+// JSON holds only UTF-8, so any other text loses its bytes above 127.
+json_t *hmp_json_string(const char *text);
 
 // One line, with its newline; release with free().
 char *hmp_json_text(const json_t *value);

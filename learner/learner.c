@@ -71,7 +71,13 @@ static void configure_components(hmp_learner *learner) {
     hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m,
                          (float)hmp_config_component(config, m).learning_rate);
     learner->metrics.components[HMP_METRIC_component_usage][m] = 1.0 / mixture->count;
+    for (int which = 0; which < 2; which++)
+      learner->metrics.components[HMP_METRIC_component_kl_first_bound + which][m] =
+          which < hmp_parameter_count(&mixture->components[m])
+              ? hmp_config_component(config, m).kl_bounds[which]
+              : NAN;
   }
+  learner->metrics.values[HMP_METRIC_kl_selector_bound] = config->kl_selector;
   learner->metrics.component_count = mixture->count;
 }
 

@@ -1,5 +1,7 @@
 #include "learner/meter.h"
 
+#include <string.h>
+
 static const double WINDOW = 1;  // seconds
 
 static hmp_counters count(double time, const hmp_learner *learner,
@@ -10,7 +12,11 @@ static hmp_counters count(double time, const hmp_learner *learner,
                         .updates = values[HMP_METRIC_updates],
                         .flops = hmp_learner_flops(learner),
                         .reward = replay->reward_sum,
-                        .learner_seconds = values[HMP_METRIC_label_s] + values[HMP_METRIC_fit_s],
+                        .inserted = (double)replay->inserted,
+                        .sampled = (double)replay->sampled,
+                        .label_seconds = values[HMP_METRIC_label_s],
+                        .fit_seconds = values[HMP_METRIC_fit_s],
+                        .starved_seconds = replay->starved_seconds,
                         .replay_seconds = replay->busy_seconds};
 }
 
@@ -47,7 +53,15 @@ void hmp_meter_fill(const hmp_meter *meter, hmp_metrics *metrics, const Hmp__Rep
   values[HMP_METRIC_env_steps_per_s] = (to->env_steps - from->env_steps) / seconds;
   values[HMP_METRIC_updates_per_s] = (to->updates - from->updates) / seconds;
   values[HMP_METRIC_gflops] = 1e-9 * (to->flops - from->flops) / seconds;
-  values[HMP_METRIC_learner_busy] = (to->learner_seconds - from->learner_seconds) / seconds;
+  const double labelling = to->label_seconds - from->label_seconds;
+  const double fitting = to->fit_seconds - from->fit_seconds;
+  values[HMP_METRIC_learner_busy] = (labelling + fitting) / seconds;
+  values[HMP_METRIC_label_ms] = 1000 * labelling / (to->updates - from->updates);
+  values[HMP_METRIC_fit_ms] = 1000 * fitting / (to->updates - from->updates);
+  values[HMP_METRIC_inserts_per_s] = fmax(0, to->inserted - from->inserted) / seconds;
+  values[HMP_METRIC_samples_per_s] = fmax(0, to->sampled - from->sampled) / seconds;
+  values[HMP_METRIC_actors_awaited] =
+      fmax(0, to->starved_seconds - from->starved_seconds) / seconds;
   values[HMP_METRIC_replay_busy] = fmax(0, to->replay_seconds - from->replay_seconds) / seconds;
   values[HMP_METRIC_actor_reward] = (to->reward - from->reward) / (to->env_steps - from->env_steps);
   values[HMP_METRIC_replay_size] = (double)replay->size;
@@ -59,8 +73,22 @@ void hmp_meter_fill(const hmp_meter *meter, hmp_metrics *metrics, const Hmp__Rep
   values[HMP_METRIC_policy_lag] = fmax(0, (double)weights_version - (double)replay->policy_version);
 }
 
-// A learner that rarely waits sets the pace. If it does wait, that is for whoever feeds it.
-const char *hmp_bottleneck(const hmp_metrics *metrics) {
-  if (metrics->values[HMP_METRIC_learner_busy] > 0.8) return "learner";
-  return metrics->values[HMP_METRIC_replay_busy] > 0.8 ? "replay" : "actor";
+// The learner sets the pace unless it loses much of its time to one of those that feed it. Time
+// that neither accounts for is its own, as when it is short of a core.
+hmp_bottleneck hmp_find_bottleneck(const hmp_metrics *metrics, const char *waiting_for) {
+  static const hmp_bottleneck ABSENT[] = {
+      {"actor", "no actor is working: start one, or see their logs"},
+      {"replay", "the replay is absent or frozen: start it, or see its log"}};
+  for (int i = 0; waiting_for && i < HMP_LENGTH(ABSENT); i++)
+    if (!strcmp(waiting_for, ABSENT[i].role)) return ABSENT[i];
+  const double replay = metrics->values[HMP_METRIC_replay_busy];
+  const double actors = metrics->values[HMP_METRIC_actors_awaited];
+  if (metrics->values[HMP_METRIC_learner_busy] > 0.8 || fmax(replay, actors) < 0.3)
+    return (hmp_bottleneck){
+        "learner", "learner-bound: more actors will not help; more cores for the learner will"};
+  if (replay > actors)
+    return (hmp_bottleneck){"replay",
+                            "replay-bound: give the replay a core of its own, and a faster disk"};
+  return (hmp_bottleneck){
+      "actor", "actor-bound: add actors on free cores, or raise actor_lead if they are far"};
 }

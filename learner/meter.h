@@ -4,7 +4,8 @@
 #include "learner/learner.h"
 
 typedef struct {
-  double time, env_steps, updates, flops, reward, learner_seconds, replay_seconds;
+  double time, env_steps, inserted, sampled, updates, flops, reward;
+  double label_seconds, fit_seconds, replay_seconds, starved_seconds;
 } hmp_counters;
 
 typedef struct {
@@ -24,5 +25,9 @@ bool hmp_meter_tick(hmp_meter *meter, const hmp_learner *learner, const Hmp__Rep
 void hmp_meter_fill(const hmp_meter *meter, hmp_metrics *metrics, const Hmp__ReplayStatus *replay,
                     uint64_t weights_version);
 
-// The role that limits the run.
-const char *hmp_bottleneck(const hmp_metrics *metrics);
+typedef struct {
+  const char *role, *advice;
+} hmp_bottleneck;
+
+// The role that limits the run, and what to change. `waiting_for` is one that is absent, or NULL.
+hmp_bottleneck hmp_find_bottleneck(const hmp_metrics *metrics, const char *waiting_for);

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/metrics/events.h"
 #include "common/policy/policy_file.h"
 #include "common/run_folder.h"
 
@@ -111,7 +113,24 @@ bool hmp_recorder_open(hmp_recorder *recorder, bool exactly, hmp_error *error) {
   return settle_policy(recorder, exactly, error);
 }
 
+static bool flush_events(const hmp_recorder *recorder, hmp_error *error) {
+  return (recorder->events && fflush(recorder->events) == 0) ||
+         HMP_FAIL(error, "cannot write TensorBoard's events in %s: %s", recorder->folder,
+                  strerror(errno));
+}
+
+// TensorBoard reads a folder's files in the order of their names.
+bool hmp_recorder_open_events(hmp_recorder *recorder, uint32_t epoch, int64_t env_steps,
+                              hmp_error *error) {
+  char name[64];
+  snprintf(name, sizeof name, "events.out.tfevents.%ld.hmp.%06u", time(NULL), epoch);
+  recorder->events = fopen(hmp_path_in(recorder->folder, name).text, "we");
+  if (recorder->events) hmp_events_begin(recorder->events, env_steps);
+  return flush_events(recorder, error);
+}
+
 void hmp_recorder_close(hmp_recorder *recorder) {
+  if (recorder->events) fclose(recorder->events);
   if (recorder->evaluations.file) fclose(recorder->evaluations.file);
   if (recorder->metrics.file) fclose(recorder->metrics.file);
   free(recorder->best.values);
@@ -128,10 +147,16 @@ bool hmp_record_evaluation(hmp_recorder *recorder, const Hmp__Evaluation *evalua
           evaluation->return_std);
   if (evaluation->has_success) fprintf(csv, "%.7g", evaluation->success);
   fprintf(csv, ",%u\n", evaluation->episodes);
-  return end_line(recorder, &recorder->evaluations, error);
+  const int64_t step = (int64_t)evaluation->weights->env_steps;
+  hmp_events_write_scalar(recorder->events, step, "eval/return_mean", evaluation->return_mean);
+  hmp_events_write_scalar(recorder->events, step, "eval/return_std", evaluation->return_std);
+  if (evaluation->has_success)
+    hmp_events_write_scalar(recorder->events, step, "eval/success", evaluation->success);
+  return end_line(recorder, &recorder->evaluations, error) && flush_events(recorder, error);
 }
 
 bool hmp_record_metrics(hmp_recorder *recorder, const hmp_metrics *metrics, hmp_error *error) {
   hmp_metrics_write_row(metrics, recorder->metrics.file);
-  return end_line(recorder, &recorder->metrics, error);
+  hmp_events_write_metrics(recorder->events, metrics);
+  return end_line(recorder, &recorder->metrics, error) && flush_events(recorder, error);
 }

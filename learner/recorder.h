@@ -17,6 +17,7 @@ typedef struct {
   const Hmp__TaskBundle *task;
   hmp_architecture architecture;
   hmp_csv evaluations, metrics;
+  FILE *events;
   Hmp__Weights best;   // the saved policy's
   double best_return;  // NaN until one is evaluated
 } hmp_recorder;
@@ -29,6 +30,9 @@ void hmp_recorder_archive(hmp_recorder *recorder, hmp_archive *archive);
 // Cuts the CSV files back to what was archived, so that they stay in order. A better policy that
 // was saved since is kept, unless the run has to repeat `exactly`.
 bool hmp_recorder_open(hmp_recorder *recorder, bool exactly, hmp_error *error);
+// Each epoch has a TensorBoard file of its own.
+bool hmp_recorder_open_events(hmp_recorder *recorder, uint32_t epoch, int64_t env_steps,
+                              hmp_error *error);
 void hmp_recorder_close(hmp_recorder *recorder);
 
 // Adds a row to eval.csv, and saves the policy if it is the best so far or has reached the goal.

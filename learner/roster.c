@@ -67,7 +67,8 @@ static bool locate_replay(hmp_roster *roster, const hmp_sender *from, const Hmp_
                           hmp_error *error) {
   hmp_address address = {};
   if (hello->listen && !hmp_address_parse(&address, hello->listen, error)) return false;
-  const bool beside = !from->ip || !strncmp(from->ip, "127.", 4) || !strcmp(from->ip, "::1");
+  const hmp_address origin = hmp_address_of(from->ip ? from->ip : "localhost", 0);
+  const bool beside = hmp_address_is_loopback(&origin);
   snprintf(roster->replay_path.text, sizeof address.text, "%s",
            hello->path && !from->ip  ? hello->path
            : hello->listen && beside ? address.text
@@ -133,6 +134,13 @@ hmp_roster_entry *hmp_roster_greet(hmp_roster *roster, const hmp_sender *from,
   member->wants_weights = hello->wants_weights;
   if (hello->has_index) member->index = hello->index;
   member->acknowledged = hello->acknowledged;
+  if (member->heard - member->counted >= NEWS_PERIOD) {
+    member->steps_per_s = known ? fmax(0, (double)hello->env_steps - member->env_steps) /
+                                      (member->heard - member->counted)
+                                : 0;
+    member->env_steps = (double)hello->env_steps;
+    member->counted = member->heard;
+  }
   return known ? NULL : member;
 }
 
@@ -212,8 +220,11 @@ json_t *hmp_roster_describe(const hmp_roster *roster) {
     json_t *process = hmp_describe_process(ROLE_NAMES[member->role], member->host, member->pid);
     json_object_set_new(process, "silent_s", json_integer((json_int_t)(now - member->heard)));
     if (member->role == HMP_ROLE_ACTOR)
-      json_object_update_new(process, json_pack("{sI sI}", "index", (json_int_t)member->index,
-                                                "acknowledged", (json_int_t)member->acknowledged));
+      json_object_update_new(
+          process,
+          json_pack("{sf sI sI}", "steps_per_s",
+                    now - member->heard < LATE ? round(member->steps_per_s) : 0.0, "index",
+                    (json_int_t)member->index, "acknowledged", (json_int_t)member->acknowledged));
     json_array_append_new(processes, process);
   }
   return processes;

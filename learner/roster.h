@@ -17,6 +17,7 @@ typedef struct {
   bool remote;
   uint64_t index, acknowledged;
   double heard, told;
+  double counted, env_steps, steps_per_s;  // an actor's rate, as of a time and a count
   bool wants_weights;
   uint64_t edition;  // of the weights that it has, or 0
 } hmp_roster_entry;

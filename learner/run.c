@@ -41,6 +41,7 @@ static void archive_run(hmp_run *run, hmp_archive *archive) {
   hmp_archive_doubles(archive, "limiter", &paid_for, 1);
 
   hmp_archive_doubles(archive, "checkpoint_s", &run->noted[HMP_METRIC_checkpoint_s], 1);
+  hmp_archive_doubles(archive, "restarts", &run->noted[HMP_METRIC_restarts], 1);
   hmp_archive_doubles(archive, "reward_sum", &run->replay.reward_sum, 1);
   HMP_ARCHIVE(archive, "env_steps", run->replay.env_steps);
   HMP_ARCHIVE(archive, "inserted", run->replay.inserted);
@@ -138,7 +139,9 @@ bool hmp_run_begin(hmp_run *run, hmp_error *error) {
   run->noted[HMP_METRIC_epoch] = ++run->launch.epoch;
   unlink(hmp_path_in(run->setup.folder, HMP_STATS_FILE).text);
   return hmp_launch_record_write(&run->launch, run->setup.folder, error) &&
-         hmp_recorder_open(&run->recorder, run->config.deterministic, error);
+         hmp_recorder_open(&run->recorder, run->config.deterministic, error) &&
+         hmp_recorder_open_events(&run->recorder, run->launch.epoch, (int64_t)run->replay.env_steps,
+                                  error);
 }
 
 hmp_run *hmp_run_load(const hmp_run_setup *setup, hmp_error *error) {
@@ -186,6 +189,10 @@ void hmp_run_note(hmp_run *run, int metric, double value) {
   run->noted[metric] = value;
 }
 
+void hmp_run_count_restart(hmp_run *run) {
+  run->noted[HMP_METRIC_restarts]++;
+}
+
 static void move_on(hmp_run *run, hmp_phase phase, const char *reason) {
   if (phase <= run->phase) return;
   run->phase = phase;
@@ -221,6 +228,7 @@ static hmp_metrics measure(const hmp_run *run) {
   hmp_meter_fill(&run->meter, &metrics, &run->replay, run->weights.version);
   metrics.values[HMP_METRIC_return_mean] = run->last_return;
   metrics.values[HMP_METRIC_best_return] = run->recorder.best_return;
+  metrics.values[HMP_METRIC_restarts] = run->launch.epoch - 1;
   for (int i = 0; i < HMP_METRIC_COUNT; i++) metrics.values[i] += run->noted[i];
   return metrics;
 }
@@ -328,10 +336,12 @@ bool hmp_run_finish(hmp_run *run, hmp_error *error) {
 
 json_t *hmp_run_stats(const hmp_run *run, json_t *processes, const char *waiting_for) {
   const hmp_metrics metrics = measure(run);
-  json_t *stats = json_pack("{ss ss ss? ss ss? so}", "task", run->setup.task->name, "state",
-                            run->phase == HMP_ENDED ? "ended" : "training", "stop_reason",
-                            run->stop_reason, "bottleneck", hmp_bottleneck(&metrics), "waiting_for",
-                            waiting_for, "processes", processes);
+  const hmp_bottleneck bottleneck = hmp_find_bottleneck(&metrics, waiting_for);
+  json_t *stats = json_pack(
+      "{ss ss ss? ss ss ss? so so}", "task", run->setup.task->name, "state",
+      run->phase == HMP_ENDED ? "ended" : "training", "stop_reason", run->stop_reason, "bottleneck",
+      bottleneck.role, "advice", bottleneck.advice, "waiting_for", waiting_for, "components",
+      hmp_component_names(&run->recorder.architecture), "processes", processes);
   json_object_update_new(stats, hmp_metrics_to_json(&metrics));
   return stats;
 }

@@ -59,6 +59,7 @@ bool hmp_run_finish(hmp_run *run, hmp_error *error);
 
 // Sets a metric that only the learner's sockets know.
 void hmp_run_note(hmp_run *run, int metric, double value);
+void hmp_run_count_restart(hmp_run *run);
 
 // What the stats socket answers; release with json_decref(). It takes over `processes`.
 json_t *hmp_run_stats(const hmp_run *run, json_t *processes, const char *waiting_for);

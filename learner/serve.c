@@ -1,11 +1,11 @@
 #include "learner/serve.h"
 
+#include "common/net/member.h"
 #include "common/policy/policy_file.h"
 #include "learner/requests.h"
 #include "learner/roster.h"
 
-// One pool is on its way while the learner works on another.
-enum { SAMPLES_AHEAD = 2, MESSAGES_AT_ONCE = 256 };
+enum { MESSAGES_AT_ONCE = 256 };
 // All in seconds.
 static const double LONGEST_WAIT = 0.05;  // so that the clock is kept
 static const double LONGEST_HOLD = 3;     // so that a slow or frozen evaluator stops nothing
@@ -47,7 +47,7 @@ static void note_links(server *s) {
 static void request_samples(server *s) {
   const hmp_roster_entry *replay = hmp_roster_replay(&s->roster);
   if (!replay || hmp_run_phase(s->run) != HMP_TRAINING || hmp_now() < s->held_until) return;
-  for (; s->requested < SAMPLES_AHEAD; s->requested++, s->rebased = true) {
+  for (; s->requested < HMP_SAMPLES_AHEAD; s->requested++, s->rebased = true) {
     Hmp__SampleRequest request = HMP__SAMPLE_REQUEST__INIT;
     request.has_sampled = request.has_env_steps = !s->rebased;
     request.sampled = hmp_run_replay_status(s->run)->sampled;
@@ -60,6 +60,7 @@ static void request_samples(server *s) {
 
 static void take_hello(server *s, const hmp_sender *from, const Hmp__Hello *hello) {
   const hmp_roster_entry *newcomer = hmp_roster_greet(&s->roster, from, hello);
+  if (newcomer && hello->restarted) hmp_run_count_restart(s->run);
   if (!newcomer || newcomer->role != HMP_ROLE_REPLAY) return;
   s->requested = 0;
   s->rebased = false;

@@ -14,6 +14,10 @@ static const double STATUS_PERIOD = 0.1;  // seconds
 enum { CREDITS_AT_ONCE = 2 };
 static const double CREDIT_TICK = 0.002;
 
+// Waits are short, so that one that lasts longer shows that this process was kept from running.
+static const double LONGEST_WAIT = 0.01;
+static const double USUAL_DELAY = 0.003;
+
 enum { MESSAGES_AT_ONCE = 32, MOST_REQUESTS = 8 };
 
 typedef struct {
@@ -24,7 +28,7 @@ typedef struct {
   uint64_t creditors[HMP_MOST_SOURCES];  // a queue of actors
   int first_creditor, creditor_count;
   int requests;  // samples that the learner awaits
-  double next_status, busy_seconds;
+  double next_status, busy_seconds, starved_seconds;
   bool told_exhausted;
 } server;
 
@@ -32,6 +36,7 @@ static void tell_learner(server *s, const Hmp__Sequences *sequences) {
   Hmp__ReplayStatus status = hmp_replay_status(s->replay);
   const hmp_link_counts counts = hmp_socket_counts(s->actors);
   status.busy_seconds = s->busy_seconds;
+  status.starved_seconds = s->starved_seconds;
   status.refused_messages = counts.refused_messages;
   status.refused_connections = counts.refused_connections;
   status.closed_connections = counts.closed_connections;
@@ -133,6 +138,17 @@ static void hear_learner(server *s) {
   }
 }
 
+static void rest(server *s) {
+  const bool owing = s->creditor_count > 0 && hmp_replay_wants_transitions(s->replay);
+  const double longest = owing ? CREDIT_TICK : LONGEST_WAIT;
+  const double start = hmp_now();
+  hmp_member_wait(s->member, longest);
+  const double waited = hmp_now() - start;
+  const bool held_up = waited > longest + USUAL_DELAY;
+  if (held_up) s->busy_seconds += waited;
+  if (!held_up && s->requests >= HMP_SAMPLES_AHEAD) s->starved_seconds += waited;
+}
+
 static bool open_all(server *s, const hmp_replay_site *site) {
   hmp_member *m = s->member;
   const hmp_sizes sizes = hmp_bundle_sizes(m->task);
@@ -157,8 +173,7 @@ bool hmp_replay_serve(hmp_member *member, void *site) {
     settle(s);
     ok = hear_actors(s);
     s->busy_seconds += hmp_now() - start;
-    const bool owing = s->creditor_count > 0 && hmp_replay_wants_transitions(s->replay);
-    hmp_member_wait(member, owing ? CREDIT_TICK : STATUS_PERIOD);
+    rest(s);
   }
   hmp_socket_close(s->actors);
   hmp_replay_log_close(s->log);

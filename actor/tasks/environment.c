@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "actor/tasks/definition.h"
+#include "common/file.h"
 
 void hmp_observe_value(hmp_observation *observation, double value) {
   assert(observation->size < HMP_MAX_OBSERVATION);
@@ -78,6 +79,35 @@ hmp_limits hmp_environment_limits(const hmp_environment *env) {
   return env->domain->suite->limits;
 }
 
+double hmp_environment_period(const hmp_environment *env) {
+  return env->model->opt.timestep * env->domain->substeps;
+}
+
+const double *hmp_environment_ranges(const hmp_environment *env) {
+  return env->model->actuator_ctrlrange;
+}
+
+json_t *hmp_environment_describe(const hmp_environment *env) {
+  hmp_observation o = {.values = (double[HMP_MAX_OBSERVATION]){}};
+  env->domain->observe(env, &o);
+  json_t *groups = json_array();
+  for (int i = 0; i < o.group_count; i++) {
+    const int end = i + 1 < o.group_count ? o.groups[i + 1].start : o.size;
+    json_array_append_new(groups, json_pack("{ss si si}", "name", o.groups[i].name, "start",
+                                            o.groups[i].start, "size", end - o.groups[i].start));
+  }
+  json_t *actions = json_array();
+  const double *range = hmp_environment_ranges(env);
+  for (int i = 0; i < env->model->nu; i++, range += 2) {
+    const char *name = mj_id2name(env->model, mjOBJ_ACTUATOR, i);
+    json_array_append_new(
+        actions, json_pack("{so sf sf}", "name", hmp_json_string(name ? name : ""), "low", range[0],
+                           "high", range[1]));
+  }
+  return json_pack("{ss sf so so}", "task", env->task->name, "control_period_s",
+                   hmp_environment_period(env), "observation", groups, "action", actions);
+}
+
 void hmp_environment_reset(hmp_environment *env) {
   env->random_at_reset = env->random;
   mj_resetData(env->model, env->data);
@@ -110,10 +140,8 @@ void hmp_environment_archive(hmp_environment *env, hmp_archive *archive) {
 
 static void set_controls(hmp_environment *env, const float *action) {
   const double *range = env->model->actuator_ctrlrange;
-  for (int i = 0; i < env->model->nu; i++, range += 2) {
-    const double clipped = action[i] < -1 ? -1 : action[i] > 1 ? 1 : action[i];
-    env->data->ctrl[i] = range[0] + (range[1] - range[0]) * (clipped + 1) / 2;
-  }
+  for (int i = 0; i < env->model->nu; i++, range += 2)
+    env->data->ctrl[i] = hmp_control_of(action[i], range);
 }
 
 // MuJoCo resets a diverged state and steps on, so only these counters tell.

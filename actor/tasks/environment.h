@@ -1,6 +1,8 @@
 // One running instance of a task.
 #pragma once
 
+#include <jansson.h>
+
 #include "common/archive.h"
 #include "common/random.h"
 #include "common/record.h"
@@ -26,6 +28,21 @@ hmp_environment *hmp_environment_new(const Hmp__TaskBundle *bundle, hmp_random r
 void hmp_environment_free(hmp_environment *environment);
 
 hmp_limits hmp_environment_limits(const hmp_environment *environment);
+
+// Seconds of a control step.
+double hmp_environment_period(const hmp_environment *environment);
+
+// Of the controls: [D][2].
+const double *hmp_environment_ranges(const hmp_environment *environment);
+
+static inline double hmp_control_of(float action, const double range[2]) {
+  const double clipped = action < -1 ? -1 : action > 1 ? 1 : action;
+  return range[0] + (range[1] - range[0]) * (clipped + 1) / 2;
+}
+
+// task, control_period_s, observation (each group's name, start and size) and action (each one's
+// name, low and high).
+json_t *hmp_environment_describe(const hmp_environment *environment);
 
 void hmp_environment_reset(hmp_environment *environment);
 

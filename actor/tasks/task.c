@@ -69,14 +69,15 @@ static void remove_textures(mjSpec *spec) {
     if (mjs_delete(spec, mjs_firstElement(spec, mjOBJ_TEXTURE)) != 0) break;
 }
 
-static mjModel *compile_model(const hmp_domain *domain, const hmp_task *task, hmp_error *error) {
+static mjModel *compile_model(const hmp_domain *domain, const hmp_task *task, bool textures,
+                              hmp_error *error) {
   char *name = hmp_format("models/%s/%s", domain->suite->folder, domain->model);
   char *path = hmp_path_beside_program(name);
   char cause[512] = "";
   mjSpec *spec = mj_parseXML(path, NULL, cause, sizeof cause);
   mjModel *model = NULL;
   if (spec) {
-    remove_textures(spec);
+    if (!textures) remove_textures(spec);
     if (domain->edit) domain->edit(spec, task);
     model = mj_compile(spec, NULL);
   }
@@ -107,16 +108,24 @@ static Hmp__TaskBundle *bundle_of(hmp_environment *env) {
   return bundle;
 }
 
-Hmp__TaskBundle *hmp_task_compile(const char *name, hmp_error *error) {
+static Hmp__TaskBundle *compile(const char *name, bool textures, hmp_error *error) {
   const hmp_domain *domain = NULL;
   const hmp_task *task = NULL;
   if (!hmp_task_look_up(&domain, &task, name, error)) return NULL;
-  mjModel *model = compile_model(domain, task, error);
+  mjModel *model = compile_model(domain, task, textures, error);
   hmp_environment *env = model ? hmp_environment_of(domain, task, model, error) : NULL;
   if (!env) return NULL;
   Hmp__TaskBundle *bundle = bundle_of(env);
   hmp_environment_free(env);
   return bundle;
+}
+
+Hmp__TaskBundle *hmp_task_compile(const char *name, hmp_error *error) {
+  return compile(name, false, error);
+}
+
+Hmp__TaskBundle *hmp_task_compile_for_show(const char *name, hmp_error *error) {
+  return compile(name, true, error);
 }
 
 void hmp_task_free(Hmp__TaskBundle *bundle) {

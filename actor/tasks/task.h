@@ -14,4 +14,6 @@ const char *hmp_task_find(const char *typed, hmp_error *error);
 uint32_t hmp_mujoco_version(void);
 
 Hmp__TaskBundle *hmp_task_compile(const char *name, hmp_error *error);
+// The same physics, with its textures.
+Hmp__TaskBundle *hmp_task_compile_for_show(const char *name, hmp_error *error);
 void hmp_task_free(Hmp__TaskBundle *bundle);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/config/options.h"
+#include "common/file.h"
 #include "common/machine.h"
 
 enum { AUTO_THREADS = 8, MOST_AUTO_THREADS = 32, STATES_FOR_A_THREAD = 32 };
@@ -68,6 +69,19 @@ static char *text_of(const hmp_option *option, const hmp_config *config) {
   hmp_option_print(option, config, out);
   fclose(out);
   return text;
+}
+
+json_t *hmp_config_to_json(const hmp_config *config) {
+  json_t *object = json_object();
+  for (const hmp_option *option = hmp_options; option->name; option++) {
+    char *text = text_of(option, config);
+    json_object_set_new(
+        object, option->name,
+        hmp_json_string(option->type == HMP_OPTION_NAME ? (const char *)config + option->offset
+                                                        : text));
+    free(text);
+  }
+  return object;
 }
 
 bool hmp_config_match(const hmp_config *config, const hmp_config *before, hmp_permanence least,

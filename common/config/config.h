@@ -2,6 +2,7 @@
 // KEY=VALUE overrides, --help, the saved config.yaml and the manual's table all derive from it.
 #pragma once
 
+#include <jansson.h>
 #include <stdio.h>
 
 #include "common/policy/policy.h"
@@ -29,7 +30,7 @@ typedef struct {
   double max_seconds, stop_at_return;  // infinite when not set
   int actors, threads, environments;
   double steady_share, steady_noise;
- double restart_after, checkpoint_seconds;
+  double restart_after, checkpoint_seconds;
   bool deterministic;
   int64_t eval_every;
   int eval_episodes;
@@ -95,6 +96,9 @@ bool hmp_config_may_follow(const hmp_config *config, const hmp_config *before, h
 
 // Every setting, as YAML that parses back to the same; release with free().
 char *hmp_config_to_yaml(const hmp_config *config);
+
+// The same as an object of texts.
+json_t *hmp_config_to_json(const hmp_config *config);
 
 // The table of options, as plain text or as Markdown.
 void hmp_config_describe(FILE *out, bool markdown);

@@ -35,7 +35,7 @@ int hmp_address_port(const hmp_address *address) {
   return (int)strtol(strrchr(address->text, ':') + 1, NULL, 10);
 }
 
-static hmp_address host_of(const hmp_address *address) {
+hmp_address hmp_address_host(const hmp_address *address) {
   const int bracket = address->text[0] == '[';
   const int length = (int)(strrchr(address->text, ':') - address->text);
   hmp_address host;
@@ -51,12 +51,23 @@ hmp_address hmp_address_of(const char *host, int port) {
 }
 
 hmp_address hmp_address_with_port(const hmp_address *address, int port) {
-  return hmp_address_of(host_of(address).text, port);
+  return hmp_address_of(hmp_address_host(address).text, port);
 }
 
 bool hmp_address_is_wildcard(const hmp_address *address) {
-  const hmp_address host = host_of(address);
+  const hmp_address host = hmp_address_host(address);
   return !strcmp(host.text, "0.0.0.0") || !strcmp(host.text, "::");
+}
+
+bool hmp_address_is_loopback(const hmp_address *address) {
+  const hmp_address host = hmp_address_host(address);
+  return (!strncmp(host.text, "127.", 4) && !host.text[strspn(host.text, "0123456789.")]) ||
+         !strcmp(host.text, "::1") || !strcasecmp(host.text, "localhost");
+}
+
+hmp_address hmp_address_to_dial(const hmp_address *listen) {
+  return hmp_address_is_wildcard(listen) ? hmp_address_of(hmp_host_name(), hmp_address_port(listen))
+                                         : *listen;
 }
 
 static struct addrinfo *look_up(const hmp_address *address, hmp_error *error) {
@@ -64,7 +75,7 @@ static struct addrinfo *look_up(const hmp_address *address, hmp_error *error) {
                                  .ai_socktype = SOCK_STREAM};
   struct addrinfo *found = NULL;
   const int status =
-      getaddrinfo(host_of(address).text, strrchr(address->text, ':') + 1, &hints, &found);
+      getaddrinfo(hmp_address_host(address).text, strrchr(address->text, ':') + 1, &hints, &found);
   if (status != 0)
     hmp_error_set(error, "cannot listen on %s: %s", address->text, gai_strerror(status));
   return found;
@@ -80,23 +91,28 @@ bool hmp_address_resolve(hmp_address *numeric, const hmp_address *address, hmp_e
   return true;
 }
 
-bool hmp_address_probe(hmp_address *address, hmp_error *error) {
+int hmp_address_bind(hmp_address *address, hmp_error *error) {
   struct addrinfo *found = look_up(address, error);
-  if (!found) return false;
-  const int probe = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (!found) return -1;
+  const int bound = socket(found->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   char port[NI_MAXSERV] = "";
   const bool ok =
-      probe >= 0 && setsockopt(probe, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-      bind(probe, found->ai_addr, found->ai_addrlen) == 0 &&
-      getsockname(probe, found->ai_addr, &found->ai_addrlen) == 0 &&
+      bound >= 0 && setsockopt(bound, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
+      bind(bound, found->ai_addr, found->ai_addrlen) == 0 &&
+      getsockname(bound, found->ai_addr, &found->ai_addrlen) == 0 &&
       !getnameinfo(found->ai_addr, found->ai_addrlen, NULL, 0, port, sizeof port, NI_NUMERICSERV);
   if (ok)
     *address = hmp_address_with_port(address, (int)strtol(port, NULL, 10));
   else
     hmp_error_set(error, "cannot listen on %s: %s", address->text, strerror(errno));
-  if (probe >= 0) close(probe);
+  if (!ok && bound >= 0) close(bound);
   freeaddrinfo(found);
-  return ok;
+  return ok ? bound : -1;
+}
+
+bool hmp_address_probe(hmp_address *address, hmp_error *error) {
+  const int bound = hmp_address_bind(address, error);
+  return bound >= 0 && close(bound) == 0;
 }
 
 char *hmp_sockets_make(hmp_error *error) {

@@ -14,15 +14,22 @@ static inline bool hmp_address_is_local(const hmp_address *address) {
   return address->text[0] == '/';
 }
 
+hmp_address hmp_address_host(const hmp_address *address);  // without brackets
 int hmp_address_port(const hmp_address *address);
 hmp_address hmp_address_with_port(const hmp_address *address, int port);
 hmp_address hmp_address_of(const char *host, int port);
 bool hmp_address_is_wildcard(const hmp_address *address);
 
+bool hmp_address_is_loopback(const hmp_address *address);
+// Where others reach a server that listens there.
+hmp_address hmp_address_to_dial(const hmp_address *listen);
+
 // With the host as a number, which listening needs.
 bool hmp_address_resolve(hmp_address *numeric, const hmp_address *address, hmp_error *error);
 
-// Checks that this machine can listen there, and replaces port 0 by a free one.
+// Returns a socket that is bound there, or -1, and replaces port 0 by a free one.
+int hmp_address_bind(hmp_address *address, hmp_error *error);
+// The same, only to check that this machine can listen there.
 bool hmp_address_probe(hmp_address *address, hmp_error *error);
 
 // Makes a folder for a run's sockets that only this user can enter. It is short and local, which a

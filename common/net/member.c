@@ -95,6 +95,7 @@ static bool adopt_run(hmp_member *m, const Hmp__Welcome *welcome) {
 
 static void take_welcome(hmp_member *m, const Hmp__Welcome *welcome) {
   m->epoch = welcome->epoch;
+  m->hello.restarted = false;
   if (!m->task) {
     if (!adopt_run(m, welcome)) m->state = HMP_MEMBER_REFUSED;
   } else if (welcome->run != m->run || strcmp(welcome->config, m->settings) != 0) {

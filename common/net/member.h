@@ -8,6 +8,9 @@
 // An actor may have this many messages that the replay has not acknowledged.
 enum { HMP_CREDIT_WINDOW = 2 };
 
+// The learner keeps this many pools requested: one is on its way while it works on another.
+enum { HMP_SAMPLES_AHEAD = 2 };
+
 typedef enum {
   HMP_MEMBER_WORKING,
   HMP_MEMBER_OUTDATED,  // a learner came back with another run or other settings

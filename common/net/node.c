@@ -1,13 +1,12 @@
 #include "common/net/node.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
 #include "common/net/socket.h"
 
-enum { MOST_SOCKETS = 4, BACKLOG = 1024 };
+enum { BACKLOG = 1024 };
 // A server keeps little for each peer. A client may lose nothing, and dials anew long before its
 // queue could fill.
 enum { QUEUED_MESSAGES = 32, CLIENT_QUEUED_MESSAGES = 4096 };
@@ -25,7 +24,7 @@ struct hmp_node {
   uv_timer_t timer;
   uv_signal_t signals[HMP_LENGTH(CAUGHT_SIGNALS)];
   int signal_count, last_signal;
-  hmp_socket sockets[MOST_SOCKETS];  // those with a handle are open
+  hmp_socket *sockets;
 };
 
 hmp_node *hmp_node_new(void) {
@@ -41,7 +40,10 @@ static void close_handle(uv_handle_t *handle, void *) {
 }
 
 void hmp_node_free(hmp_node *node) {
-  for (int i = 0; i < MOST_SOCKETS; i++) hmp_socket_close(&node->sockets[i]);
+  for (hmp_socket *s = node->sockets, *next = NULL; s; s = next) {
+    next = s->next;
+    hmp_socket_close(s);
+  }
   zmq_ctx_term(node->context);
   uv_walk(&node->loop, close_handle, NULL);
   uv_run(&node->loop, UV_RUN_DEFAULT);
@@ -90,12 +92,14 @@ static void *handle_at(const hmp_socket *s, int index) {
 
 // ZeroMQ's descriptor only signals changes, and sending can swallow one. So ask before sleeping.
 static bool anything_to_receive(const hmp_node *node) {
-  for (int i = 0; i < MOST_SOCKETS * HMP_HANDLES; i++) {
-    void *handle = handle_at(&node->sockets[i / HMP_HANDLES], i % HMP_HANDLES);
-    int events = 0;
-    if (handle && zmq_getsockopt(handle, ZMQ_EVENTS, &events, &(size_t){sizeof events}) != 0)
-      return true;  // a signal came in between
-    if (events & ZMQ_POLLIN) return true;
+  for (const hmp_socket *s = node->sockets; s; s = s->next) {
+    for (int i = 0; i < HMP_HANDLES; i++) {
+      void *handle = handle_at(s, i);
+      int events = 0;
+      if (handle && zmq_getsockopt(handle, ZMQ_EVENTS, &events, &(size_t){sizeof events}) != 0)
+        return true;  // a signal came in between
+      if (events & ZMQ_POLLIN) return true;
+    }
   }
   return false;
 }
@@ -108,8 +112,7 @@ void hmp_node_wait(hmp_node *node, double seconds) {
     uv_timer_start(&node->timer, on_timeout, (uint64_t)ceil(1000 * fmin(seconds, 3600)), 0);
     uv_run(&node->loop, UV_RUN_ONCE);
   }
-  for (hmp_socket *s = node->sockets; s < node->sockets + MOST_SOCKETS; s++)
-    hmp_gate_attend(&s->gate, &s->counts);
+  for (hmp_socket *s = node->sockets; s; s = s->next) hmp_gate_attend(&s->gate, &s->counts);
 }
 
 static void set_option(const hmp_socket *s, int option, int value) {
@@ -117,16 +120,14 @@ static void set_option(const hmp_socket *s, int option, int value) {
 }
 
 static hmp_socket *open_socket(hmp_node *node, int type, size_t message_limit, hmp_error *error) {
-  hmp_socket *s = node->sockets;
-  while (s->handle) s++;
-  assert(s < node->sockets + MOST_SOCKETS);
-  s->handle = zmq_socket(node->context, type);
-  if (!s->handle) {
+  void *handle = zmq_socket(node->context, type);
+  if (!handle) {
     hmp_error_set(error, "cannot open a socket: %s", zmq_strerror(zmq_errno()));
     return NULL;
   }
-  s->node = node;
-  s->message_limit = message_limit;
+  hmp_socket *s = HMP_NEW(hmp_socket, 1);
+  *s = (hmp_socket){node, node->sockets, handle, .message_limit = message_limit};
+  node->sockets = s;
   zmq_msg_init(&s->frame);
   zmq_setsockopt(s->handle, ZMQ_MAXMSGSIZE, &(int64_t){(int64_t)message_limit + UNREAD_EXCESS},
                  sizeof(int64_t));
@@ -147,7 +148,10 @@ static void free_poll(uv_handle_t *poll) {
 }
 
 void hmp_socket_close(hmp_socket *s) {
-  if (!s || !s->handle) return;
+  if (!s) return;
+  hmp_socket **link = &s->node->sockets;
+  while (*link != s) link = &(*link)->next;
+  *link = s->next;
   for (int i = 0; i < HMP_HANDLES; i++)
     if (s->polls[i]) uv_close((uv_handle_t *)s->polls[i], free_poll);
   if (!s->answered) set_option(s, ZMQ_LINGER, 0);  // there is nobody to deliver to
@@ -155,7 +159,7 @@ void hmp_socket_close(hmp_socket *s) {
   zmq_msg_close(&s->frame);
   zmq_close(s->handle);
   hmp_decoder_free(&s->decoder);
-  *s = (hmp_socket){};
+  free(s);
 }
 
 static hmp_socket *finish_opening(hmp_socket *s, bool ok) {

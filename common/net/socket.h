@@ -10,6 +10,7 @@ enum { HMP_HANDLES = 3 };  // a socket's own, and its gate's two
 
 struct hmp_socket {
   hmp_node *node;
+  hmp_socket *next;  // of that node
   void *handle;
   hmp_gate gate;
   uv_poll_t *polls[HMP_HANDLES];

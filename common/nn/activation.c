@@ -6,9 +6,6 @@
 
 const char *const hmp_activation_names[] = {"elu", "relu", "leaky_relu", "tanh", NULL};
 
-static const float LEAK = 0.01F;
-static const float VARIANCE_FLOOR = 1e-5F;
-
 HMP_INLINE float activate(float x, hmp_activation activation) {
   switch (activation) {
     case HMP_ELU:
@@ -16,7 +13,7 @@ HMP_INLINE float activate(float x, hmp_activation activation) {
     case HMP_RELU:
       return hmp_max(x, 0);
     case HMP_LEAKY_RELU:
-      return hmp_max(x, LEAK * x);
+      return hmp_max(x, HMP_LEAK * x);
     case HMP_TANH:
       return hmp_tanh(x);
     default:
@@ -32,7 +29,7 @@ HMP_INLINE float slope(float y, hmp_activation activation) {
     case HMP_RELU:
       return y > 0 ? 1 : 0;
     case HMP_LEAKY_RELU:
-      return y > 0 ? 1 : LEAK;
+      return y > 0 ? 1 : HMP_LEAK;
     case HMP_TANH:
       return 1 - y * y;
     default:
@@ -69,7 +66,7 @@ HMP_INLINE void measure_block(hmp_row mean, hmp_row scale, const float *values, 
   HMP_EACH_LANE (i) {
     mean[i] = sum[i] / (float)width;
     scale[i] =
-        1 / sqrtf(hmp_max(squares[i] / (float)width - mean[i] * mean[i], 0) + VARIANCE_FLOOR);
+        1 / sqrtf(hmp_max(squares[i] / (float)width - mean[i] * mean[i], 0) + HMP_VARIANCE_FLOOR);
   }
 }
 

@@ -4,6 +4,9 @@
 
 typedef enum { HMP_ELU, HMP_RELU, HMP_LEAKY_RELU, HMP_TANH, HMP_LINEAR } hmp_activation;
 
+#define HMP_LEAK 0.01F
+#define HMP_VARIANCE_FLOOR 1e-5F  // of a layer norm
+
 // The activations that users choose from, in the order above; NULL-terminated.
 extern const char *const hmp_activation_names[];
 

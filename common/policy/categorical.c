@@ -14,9 +14,15 @@ HMP_KERNEL static void bin_logits_gradient(hmp_row *gradient, const hmp_componen
     HMP_EACH_LANE (i) gradient[at][i] += logit_gradient[k][i];
 }
 
+static hmp_value greedy_graph(hmp_graph *g, const hmp_component *c, hmp_value logits, hmp_value) {
+  return hmp_grid_point_graph(
+      g, c, hmp_graph_add(g, (hmp_graph_node){HMP_OP_ARGMAX, c->dimensions, .a = logits}));
+}
+
 const hmp_distribution hmp_categorical = {
     .links = {{.kind = HMP_LINK_BIN_LOGITS}},
     HMP_GRID_FUNCTIONS,
+    .greedy_graph = greedy_graph,
     .bin_logits = bin_logits,
     .bin_logits_gradient = bin_logits_gradient,
 };

@@ -11,7 +11,7 @@ struct hmp_controller {
   hmp_workspace *work;
   hmp_row *observations, *outputs, *parameters, *action, *scratch;
   hmp_row log_density;
- hmp_row noise_memory;  // the chance that a dimension keeps its noise, which starts the scratch
+  hmp_row noise_memory;  // the chance that a dimension keeps its noise, which starts the scratch
 };
 
 hmp_controller *hmp_controller_new(const hmp_architecture *architecture, hmp_sizes sizes) {
@@ -57,7 +57,8 @@ void hmp_controller_steady_noise(hmp_controller *c, int lane, double decisions) 
 }
 
 void hmp_controller_archive(hmp_controller *c, hmp_archive *archive) {
-  hmp_archive_floats(archive, "controller.noise", (float *)c->scratch, (size_t)c->policy.sizes.actions * HMP_LANES);
+  hmp_archive_floats(archive, "controller.noise", (float *)c->scratch,
+                     (size_t)c->policy.sizes.actions * HMP_LANES);
 }
 
 // Noise of 0 was never drawn.
@@ -66,7 +67,8 @@ HMP_KERNEL static void renew_noise(hmp_controller *c, hmp_random *random) {
     hmp_row drawn[2];
     hmp_random_fill(random, (float *)drawn, 2 * HMP_LANES);
     float *noise = c->scratch[d];
-    HMP_EACH_LANE (i) noise[i] = drawn[0][i] < c->noise_memory[i] && noise[i] > 0 ? noise[i] : drawn[1][i];
+    HMP_EACH_LANE (i)
+      noise[i] = drawn[0][i] < c->noise_memory[i] && noise[i] > 0 ? noise[i] : drawn[1][i];
   }
 }
 
@@ -80,7 +82,7 @@ void hmp_controller_decide(hmp_controller *c, hmp_random *random) {
   hmp_mixture_link(&policy->mixture, c->parameters, c->outputs);
   if (random) {
     renew_noise(c, random);
- hmp_mixture_sample_from(&policy->mixture, c->action, c->scratch, c->parameters, 1, random);
+    hmp_mixture_sample_from(&policy->mixture, c->action, c->scratch, c->parameters, 1, random);
     hmp_mixture_log_density(&policy->mixture, c->log_density, c->parameters, c->action);
   } else {
     hmp_mixture_greedy(&policy->mixture, c->action, c->scratch, c->parameters);
@@ -90,4 +92,10 @@ void hmp_controller_decide(hmp_controller *c, hmp_random *random) {
 float hmp_controller_action(const hmp_controller *c, int lane, float *action) {
   for (int d = 0; d < c->policy.sizes.actions; d++) action[d] = c->action[d][lane];
   return c->log_density[lane];
+}
+
+int hmp_controller_likeliest(const hmp_controller *c, int lane) {
+  hmp_row chosen;
+  hmp_mixture_likeliest(&c->policy.mixture, chosen, c->parameters);
+  return (int)chosen[lane];
 }

@@ -26,3 +26,6 @@ void hmp_controller_decide(hmp_controller *controller, hmp_random *random);
 
 // Writes a lane's action[D] and returns its log density, which only a sampled action has.
 float hmp_controller_action(const hmp_controller *controller, int lane, float *action);
+
+// The component whose greedy action that is.
+int hmp_controller_likeliest(const hmp_controller *controller, int lane);

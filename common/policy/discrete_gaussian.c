@@ -31,9 +31,17 @@ HMP_KERNEL static void bin_logits_gradient(hmp_row *gradient, const hmp_componen
   HMP_EACH_LANE (i) out[i] += sum[i] * precision[i];
 }
 
+// The point nearest the mean, and the lower of two.
+static hmp_value greedy_graph(hmp_graph *g, const hmp_component *c, hmp_value mean, hmp_value) {
+  const float half = (float)(c->bins - 1) / 2;
+  return hmp_grid_point_graph(
+      g, c, hmp_graph_unary(g, HMP_OP_CEIL, hmp_graph_affine(g, mean, half, half - 0.5F)));
+}
+
 const hmp_distribution hmp_discrete_gaussian = {
     .links = {{.kind = HMP_LINK_TANH}, {.kind = HMP_LINK_POSITIVE}},
     HMP_GRID_FUNCTIONS,
+    .greedy_graph = greedy_graph,
     .bin_logits = bin_logits,
     .bin_logits_gradient = bin_logits_gradient,
 };

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "common/nn/vector_math.h"
+#include "common/policy/export/graph.h"
 
 enum { HMP_MAX_BINS = 64 };
 #define HMP_IMPOSSIBLE (-1e30F)  // the log density outside a distribution's support
@@ -40,6 +41,8 @@ struct hmp_distribution {
   void (*sample)(hmp_row *actions, const hmp_component *, hmp_parameters, const hmp_row *uniforms,
                  int count);
   void (*greedy)(hmp_row *action, const hmp_component *, hmp_parameters);
+  // The same for export, from the parameters' values in a graph.
+  hmp_value (*greedy_graph)(hmp_graph *, const hmp_component *, hmp_value first, hmp_value second);
   // out[N]
   void (*log_density)(hmp_row *out, const hmp_component *, hmp_parameters, const hmp_row *actions,
                       int count);

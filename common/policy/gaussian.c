@@ -17,6 +17,10 @@ static void greedy(hmp_row *action, const hmp_component *c, hmp_parameters p) {
   memcpy(action, p.first, c->dimensions * sizeof(hmp_row));
 }
 
+static hmp_value greedy_graph(hmp_graph *, const hmp_component *, hmp_value mean, hmp_value) {
+  return mean;
+}
+
 HMP_KERNEL static void log_density(hmp_row *out, const hmp_component *c, hmp_parameters p,
                                    const hmp_row *actions, int count) {
   memset(out, 0, count * sizeof(hmp_row));
@@ -87,6 +91,7 @@ const hmp_distribution hmp_gaussian = {
     .links = {{.kind = HMP_LINK_TANH}, {.kind = HMP_LINK_POSITIVE}},
     .sample = sample,
     .greedy = greedy,
+    .greedy_graph = greedy_graph,
     .log_density = log_density,
     .log_density_gradient = log_density_gradient,
     .kl = kl,

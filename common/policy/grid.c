@@ -21,8 +21,9 @@ HMP_INLINE float position_of(float action, float last_bin) {
   return (action + 1) * 0.5F * last_bin;
 }
 
+// In this order, the bounds also turn NaN into a bin.
 HMP_INLINE float nearest_bin(float position, float last_bin) {
-  return (float)(int)(hmp_clip(position, 0, last_bin) + 0.5F);
+  return (float)(int)(hmp_min(hmp_max(position, 0), last_bin) + 0.5F);
 }
 
 HMP_KERNEL void hmp_grid_sample(hmp_row *actions, const hmp_component *c, hmp_parameters p,

@@ -10,6 +10,10 @@ HMP_INLINE float hmp_grid_point(const hmp_component *component, int bin) {
   return 2 * (float)bin / (float)(component->bins - 1) - 1;
 }
 
+static inline hmp_value hmp_grid_point_graph(hmp_graph *g, const hmp_component *c, hmp_value bin) {
+  return hmp_graph_affine(g, bin, 2 / (float)(c->bins - 1), -1);
+}
+
 typeof(*hmp_gaussian.sample) hmp_grid_sample;
 typeof(*hmp_gaussian.greedy) hmp_grid_greedy;
 typeof(*hmp_gaussian.log_density) hmp_grid_log_density;

@@ -76,6 +76,19 @@ HMP_KERNEL static void greedy(hmp_row *action, const hmp_component *c, hmp_param
       action[d][i] = 2 * hmp_exp(log_quantile(p.first[d][i], p.second[d][i], -HMP_LN2)) - 1;
 }
 
+// 1 - 2^(-1/b) is 2t / (1 + t) for t = tanh(ln 2 / 2b), which keeps its digits where there is no
+// expm1.
+static hmp_value greedy_graph(hmp_graph *g, const hmp_component *, hmp_value a, hmp_value b) {
+  const hmp_value half_ln2 = hmp_graph_affine(g, b, 0, HMP_LN2 / 2);
+  const hmp_value t =
+      hmp_graph_unary(g, HMP_OP_TANH, hmp_graph_binary(g, HMP_OP_DIVIDE, half_ln2, b));
+  const hmp_value power = hmp_graph_binary(g, HMP_OP_DIVIDE, t, hmp_graph_affine(g, t, 0.5F, 0.5F));
+  const hmp_value log_x =
+      hmp_graph_binary(g, HMP_OP_DIVIDE, hmp_graph_unary(g, HMP_OP_LOG, power), a);
+  return hmp_graph_affine(
+      g, hmp_graph_unary(g, HMP_OP_EXP, hmp_graph_clip(g, log_x, LOG_EDGE, LOG_FAR_EDGE)), 2, -1);
+}
+
 HMP_KERNEL static void log_density(hmp_row *out, const hmp_component *c, hmp_parameters p,
                                    const hmp_row *actions, int count) {
   memset(out, 0, count * sizeof(hmp_row));
@@ -216,6 +229,7 @@ const hmp_distribution hmp_kumaraswamy = {
     .links = {{HMP_LINK_POSITIVE, 0.2F}, {HMP_LINK_POSITIVE, 0.2F}},
     .sample = sample,
     .greedy = greedy,
+    .greedy_graph = greedy_graph,
     .log_density = log_density,
     .log_density_gradient = log_density_gradient,
     .kl = kl,

@@ -23,6 +23,8 @@ void hmp_mixture_lay_out(hmp_mixture *mixture) {
   }
 }
 
+static const float LEAST_POSITIVE = 0.001F;
+
 HMP_INLINE void link_rows(hmp_row *out, const hmp_row *x, int rows, hmp_link link, float init) {
   const float scale = init * (1 - link.floor);
   for (int row = 0; row < rows; row++) {
@@ -31,10 +33,19 @@ HMP_INLINE void link_rows(hmp_row *out, const hmp_row *x, int rows, hmp_link lin
     else if (link.kind == HMP_LINK_POSITIVE)
       HMP_EACH_LANE (i)
         out[row][i] =
-            init * link.floor + scale * (hmp_softplus(x[row][i]) * (1 / HMP_LN2) + 0.001F);
+            init * link.floor + scale * (hmp_softplus(x[row][i]) * (1 / HMP_LN2) + LEAST_POSITIVE);
     else
       HMP_EACH_LANE (i) out[row][i] = x[row][i];
   }
+}
+
+hmp_value hmp_link_graph(hmp_graph *g, const hmp_component *c, int which, hmp_value x) {
+  const hmp_link link = c->distribution->links[which];
+  const float scale = c->init * (1 - link.floor);
+  if (link.kind == HMP_LINK_TANH) return hmp_graph_unary(g, HMP_OP_TANH, x);
+  if (link.kind != HMP_LINK_POSITIVE) return x;
+  return hmp_graph_affine(g, hmp_graph_unary(g, HMP_OP_SOFTPLUS, x), scale / HMP_LN2,
+                          c->init * link.floor + scale * LEAST_POSITIVE);
 }
 
 HMP_INLINE void link_rows_backward(hmp_row *gradient, const hmp_row *linked, const hmp_row *x,
@@ -136,8 +147,9 @@ HMP_KERNEL void hmp_mixture_sample(const hmp_mixture *mixture, hmp_row *actions,
   hmp_mixture_sample_from(mixture, actions, scratch, parameters, count, random);
 }
 
-HMP_KERNEL void hmp_mixture_sample_from(const hmp_mixture *mixture, hmp_row *actions, hmp_row *scratch,
-                                   const hmp_row *parameters, int count, hmp_random *random) {
+HMP_KERNEL void hmp_mixture_sample_from(const hmp_mixture *mixture, hmp_row *actions,
+                                        hmp_row *scratch, const hmp_row *parameters, int count,
+                                        hmp_random *random) {
   const int dimensions = mixture->dimensions;
   const int rows = count * dimensions;
   const hmp_row *uniforms = scratch;
@@ -172,17 +184,23 @@ HMP_KERNEL void hmp_mixture_spread(const hmp_mixture *mixture, hmp_row *spread, 
   }
 }
 
-HMP_KERNEL void hmp_mixture_greedy(const hmp_mixture *mixture, hmp_row *action, hmp_row *scratch,
-                                   const hmp_row *parameters) {
-  hmp_row chosen = {};
+HMP_KERNEL void hmp_mixture_likeliest(const hmp_mixture *mixture, hmp_row chosen,
+                                      const hmp_row *parameters) {
   hmp_row likeliest;
   HMP_EACH_LANE (i) likeliest[i] = parameters[0][i];
+  HMP_EACH_LANE (i) chosen[i] = 0;
   for (int m = 1; m < mixture->count; m++) {
     HMP_EACH_LANE (i) {
       chosen[i] = parameters[m][i] > likeliest[i] ? (float)m : chosen[i];
       likeliest[i] = hmp_max(likeliest[i], parameters[m][i]);
     }
   }
+}
+
+HMP_KERNEL void hmp_mixture_greedy(const hmp_mixture *mixture, hmp_row *action, hmp_row *scratch,
+                                   const hmp_row *parameters) {
+  hmp_row chosen;
+  hmp_mixture_likeliest(mixture, chosen, parameters);
   for (int m = 0; m < mixture->count; m++) {
     const hmp_component *c = &mixture->components[m];
     c->distribution->greedy(scratch, c, hmp_parameters_of(c, parameters));

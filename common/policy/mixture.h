@@ -27,6 +27,9 @@ static inline hmp_parameters hmp_parameters_of(const hmp_component *component,
 }
 
 void hmp_mixture_link(const hmp_mixture *mixture, hmp_row *parameters, const hmp_row *outputs);
+// The same for export: a component's parameter from its outputs.
+hmp_value hmp_link_graph(hmp_graph *graph, const hmp_component *component, int which,
+                         hmp_value outputs);
 // Turns the parameters' gradient into the outputs', in place.
 void hmp_mixture_link_backward(const hmp_mixture *mixture, hmp_row *gradient,
                                const hmp_row *parameters, const hmp_row *outputs);
@@ -43,13 +46,16 @@ void hmp_mixture_sample(const hmp_mixture *mixture, hmp_row *actions, hmp_row *s
 
 // The same from the uniforms[count][D] that start the scratch, which it leaves as they are.
 void hmp_mixture_sample_from(const hmp_mixture *mixture, hmp_row *actions, hmp_row *scratch,
-                        const hmp_row *parameters, int count, hmp_random *random);
+                             const hmp_row *parameters, int count, hmp_random *random);
 
 // Right after sampling, with the same scratch: moves each grid point to a uniform place in its bin.
 // Those are draws from the very density that scores them, so that under a constant Q no component
 // gains on another. The points themselves are not, where a bin overlaps Kumaraswamy's edge.
 void hmp_mixture_spread(const hmp_mixture *mixture, hmp_row *spread, hmp_row *scratch,
                         const hmp_row *actions, int count, hmp_random *random);
+
+// The index of the component with the highest H.
+void hmp_mixture_likeliest(const hmp_mixture *mixture, hmp_row chosen, const hmp_row *parameters);
 
 // The greedy action of the likeliest component.
 void hmp_mixture_greedy(const hmp_mixture *mixture, hmp_row *action, hmp_row *scratch,

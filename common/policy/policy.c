@@ -2,8 +2,6 @@
 
 #include "common/nn/vector.h"
 
-static const float OBSERVATION_CLIP = 10;  // standard deviations
-
 // Branch 0 is the selector, and branch 1 + m is head m.
 static hmp_layer_shape branch_layer(const hmp_policy *policy, int branch, int depth) {
   const hmp_architecture *a = &policy->architecture;
@@ -100,7 +98,7 @@ HMP_KERNEL void hmp_policy_normalize(const hmp_policy *policy, float *observatio
     const float scale = normalizer[size + s];
     HMP_EACH_OF (i, lanes)
       observations[i] =
-          hmp_clip((observations[i] - mean) * scale, -OBSERVATION_CLIP, OBSERVATION_CLIP);
+          hmp_clip((observations[i] - mean) * scale, -HMP_OBSERVATION_CLIP, HMP_OBSERVATION_CLIP);
   }
 }
 

@@ -10,6 +10,8 @@
 #include "common/policy/mixture.h"
 #include "common/record.h"
 
+#define HMP_OBSERVATION_CLIP 10.0F  // standard deviations
+
 typedef struct {
   hmp_distribution_kind distribution;
   double init;  // the starting std, or Kumaraswamy's a and b

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/names.h"
+#include "common/run_folder.h"
 #include "common/sealed.h"
 
 enum { MAX_TASK_SIZE = 4096 };
@@ -115,4 +116,24 @@ Hmp__PolicyFile *hmp_policy_file_read(const char *path, hmp_architecture *archit
   hmp_error_prefix(error, "%s", path);
   free(file);
   return NULL;
+}
+
+bool hmp_saved_policy_read(hmp_saved_policy *saved, const char *name, hmp_error *error) {
+  const hmp_path inside = hmp_path_in(name, HMP_POLICY_FILE);
+  saved->file =
+      hmp_policy_file_read(hmp_is_folder(name) ? inside.text : name, &saved->architecture, error);
+  return saved->file != NULL;
+}
+
+json_t *hmp_component_names(const hmp_architecture *a) {
+  json_t *names = json_array();
+  for (int m = 0; m < a->head_count; m++)
+    json_array_append_new(names, json_string(hmp_distribution_names[a->heads[m].distribution]));
+  return names;
+}
+
+uint32_t hmp_component_colour(int m) {
+  static const uint32_t COLOURS[] = {0x2f7ed8, 0xe69f00, 0x009e73, 0xcc79a7,
+                                     0x56b4e9, 0xd55e00, 0x8a6fdf, 0x8c8c3a};
+  return COLOURS[m % HMP_LENGTH(COLOURS)];
 }

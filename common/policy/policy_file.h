@@ -2,6 +2,8 @@
 // It is a PolicyFile message in a sealed file (common/sealed.h).
 #pragma once
 
+#include <jansson.h>
+
 #include "common/policy/policy.h"
 #include "proto/policy.pb-c.h"
 
@@ -13,6 +15,19 @@ bool hmp_policy_file_write(const char *path, const Hmp__TaskBundle *task,
 // Release with free().
 Hmp__PolicyFile *hmp_policy_file_read(const char *path, hmp_architecture *architecture,
                                       hmp_error *error);
+
+typedef struct {
+  Hmp__PolicyFile *file;  // release with free()
+  hmp_architecture architecture;
+} hmp_saved_policy;
+
+// From a policy file, or a run's folder.
+bool hmp_saved_policy_read(hmp_saved_policy *saved, const char *name, hmp_error *error);
+
+// How every view shows the components: a list of names, and colours as 0xRRGGBB that stay apart on
+// light and dark, and for most colour-blind eyes.
+json_t *hmp_component_names(const hmp_architecture *architecture);
+uint32_t hmp_component_colour(int m);
 
 bool hmp_bundle_check(const Hmp__TaskBundle *task, hmp_error *error);
 

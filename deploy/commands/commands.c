@@ -1,20 +1,30 @@
 #include "deploy/commands/commands.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "common/config/config.h"
 #include "common/file.h"
 
-enum { FIRST_KEY = 256 };  // above every letter, so that no flag has a short form
+enum { FIRST_KEY = 256 };  // above every letter, for flags with no short form
 
 typedef struct {
   const hmp_syntax *syntax;
   hmp_words words;
 } parsing;
 
+static int key_of(const hmp_syntax *syntax, int flag) {
+  return strcmp(syntax->flags[flag].name, "output") == 0 ? 'o' : FIRST_KEY + flag;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter): argp fixes the signature.
 static error_t take_argument(int key, char *value, struct argp_state *state) {
   parsing *p = state->input;
+  for (int i = 0; key == 'o'; i++)
+    if (key_of(p->syntax, i) == 'o') key = FIRST_KEY + i;
   if (key == ARGP_KEY_ARGS) {
     p->words = (hmp_words){state->argc - state->next, state->argv + state->next};
   } else if (key == ARGP_KEY_END) {
@@ -36,7 +46,7 @@ hmp_words hmp_parse_arguments(const hmp_syntax *syntax, int argc, char **argv) {
       {.key = 'h', .flags = OPTION_HIDDEN}};
   for (int i = 0; i < HMP_LENGTH(syntax->flags) && syntax->flags[i].name; i++) {
     const hmp_flag *flag = &syntax->flags[i];
-    options[i + 1] = (struct argp_option){flag->name, FIRST_KEY + i, flag->value_name,
+    options[i + 1] = (struct argp_option){flag->name, key_of(syntax, i), flag->value_name,
                                           flag->help ? 0 : OPTION_HIDDEN, .doc = flag->help};
   }
   const struct argp parser = {options, take_argument, syntax->usage, .doc = syntax->help};
@@ -57,6 +67,27 @@ bool hmp_flag_number(int64_t *number, const char *flag, const char *text, double
 
 int hmp_exit_with(int status, const hmp_error *error) {
   fprintf(stderr, "hmp: %s\n", error->text);
+  return status;
+}
+
+int hmp_output_format(const char *path, const char *const *extensions, hmp_error *error) {
+  const char *dot = path ? strrchr(path, '.') : NULL;
+  int format = 0;
+  while (extensions[format] && (!dot || strcasecmp(dot + 1, extensions[format]) != 0)) format++;
+  char *copy = hmp_format("%s", path ? path : "");
+  const bool ok = (extensions[format] ||
+                   HMP_FAIL(error, "-o needs a file that ends in .%s%s%s", extensions[0],
+                            extensions[1] ? " or ." : "", extensions[1] ? extensions[1] : "")) &&
+                  (!hmp_is_folder(copy) || HMP_FAIL(error, "%s: is a folder, not a file", copy)) &&
+                  (access(dirname(copy), W_OK) == 0 ||
+                   HMP_FAIL(error, "cannot write %s: %s", path ? path : "", strerror(errno)));
+  free(copy);
+  return ok ? format : -1;
+}
+
+int hmp_exit_with_output(int status, const char *path, const hmp_error *error) {
+  if (status != HMP_EXIT_DONE) return hmp_exit_with(status, error);
+  puts(path);
   return status;
 }
 

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "common/base.h"
+#include "common/policy/policy_file.h"
 #include "deploy/exit_status.h"
 
 int hmp_command_train(int argc, char **argv);
@@ -21,6 +22,10 @@ int hmp_command_resume(int argc, char **argv);
 int hmp_command_stop(int argc, char **argv);
 int hmp_command_scale(int argc, char **argv);
 int hmp_command_keys(int argc, char **argv);
+int hmp_command_dashboard(int argc, char **argv);
+int hmp_command_report(int argc, char **argv);
+int hmp_command_render(int argc, char **argv);
+int hmp_command_export(int argc, char **argv);
 
 typedef struct {
   const char *name;
@@ -50,6 +55,15 @@ bool hmp_flag_number(int64_t *number, const char *flag, const char *text, double
 
 // Prints the error, and returns the status.
 int hmp_exit_with(int status, const hmp_error *error);
+
+// The one flag with a short form, -o.
+#define HMP_OUTPUT_FLAG(help, path) {"output", "FILE", help " (required)", &(path)}
+
+// Which of the extensions `path` has, or -1. They end with NULL. It also checks the file's folder.
+int hmp_output_format(const char *path, const char *const *extensions, hmp_error *error);
+
+// Prints the path of what was written, or else the error, and returns the status.
+int hmp_exit_with_output(int status, const char *path, const hmp_error *error);
 
 // Prints a result as one line of JSON, or else as a line for each key, and releases it.
 void hmp_print_result(json_t *result, bool as_json);

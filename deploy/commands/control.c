@@ -5,12 +5,13 @@
 #include "common/config/config.h"
 #include "common/run_folder.h"
 #include "deploy/commands/commands.h"
-#include "deploy/monitor/client.h"
+#include "deploy/monitor/watch.h"
 
 enum { STOP_SECONDS = 60 };
 
 int hmp_command_stats(int argc, char **argv) {
   const char *key = NULL;
+  const char *watch = NULL;
   const char *check = NULL;
   const char *as_json = NULL;
   const hmp_syntax syntax = {
@@ -18,6 +19,7 @@ int hmp_command_stats(int argc, char **argv) {
       "Shows a live run's metrics, from its stats socket, or the last ones of an ended run.", 1, 1,
       .flags = {
           {"key", "FILE", "any of the run's keys, for HOST:PORT", &key},
+          {"watch", NULL, "follow the run, with sparklines; in a pipe, a line a second", &watch},
           {"check", NULL, "for probes: one line, and status 0 only if the learner answers", &check},
           {"json", NULL, "print one line of JSON", &as_json}}};
   const char *name = hmp_parse_arguments(&syntax, argc, argv).words[0];
@@ -25,6 +27,9 @@ int hmp_command_stats(int argc, char **argv) {
   hmp_target target;
   if (!hmp_target_find(&target, name, key, HMP_MONITOR, &error))
     return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  if (watch)
+    return hmp_watch(&target, as_json, &error) ? HMP_EXIT_DONE
+                                               : hmp_exit_with(HMP_EXIT_FAILED, &error);
   json_t *stats = hmp_ask(&target, "stats", &error);
   if (!stats && !check && target.is_folder && !hmp_run_folder_is_live(name))
     stats = hmp_stats_of_ended_run(name, &error);

@@ -1,9 +1,7 @@
 #include <stdlib.h>
 
 #include "actor/episodes.h"
-#include "common/file.h"
 #include "common/policy/policy_file.h"
-#include "common/run_folder.h"
 #include "deploy/commands/commands.h"
 
 static json_t *evaluate(const Hmp__PolicyFile *file, const hmp_architecture *architecture,
@@ -20,16 +18,6 @@ static json_t *evaluate(const Hmp__PolicyFile *file, const hmp_architecture *arc
                   "episodes", score.episodes, "env_steps", (json_int_t)file->weights->env_steps);
   }
   hmp_episodes_free(episodes);
-  return result;
-}
-
-static json_t *evaluate_file(const char *path, int count, int64_t seed, hmp_error *error) {
-  hmp_architecture architecture;
-  Hmp__PolicyFile *file = hmp_policy_file_read(path, &architecture, error);
-  if (!file) return NULL;
-  json_t *result = evaluate(file, &architecture, count, seed, error);
-  if (!result) hmp_error_prefix(error, "%s", path);
-  free(file);
   return result;
 }
 
@@ -50,9 +38,12 @@ int hmp_command_eval(int argc, char **argv) {
   if (!hmp_flag_number(&episodes, "episodes", episodes_text, 1, 1e6, &error) ||
       !hmp_flag_number(&seed, "seed", seed_text, 0, 9e15, &error))
     return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
-  char *path = hmp_format("%s%s", named, hmp_is_folder(named) ? "/" HMP_POLICY_FILE : "");
-  json_t *result = evaluate_file(path, (int)episodes, seed, &error);
-  free(path);
+  hmp_saved_policy saved;
+  if (!hmp_saved_policy_read(&saved, named, &error))
+    return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  json_t *result = evaluate(saved.file, &saved.architecture, (int)episodes, seed, &error);
+  free(saved.file);
+  if (!result) hmp_error_prefix(&error, "%s", named);
   if (!result) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
   hmp_print_result(result, as_json);
   return HMP_EXIT_DONE;

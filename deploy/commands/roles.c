@@ -32,7 +32,7 @@ static int fail(int status, const hmp_error *error) {
 }
 
 typedef struct {
-  const char *join, *key_path, *patience, *launcher;
+  const char *join, *key_path, *patience, *launcher, *restarted;
   hmp_key key;
   hmp_member member;
 } joining;
@@ -42,13 +42,14 @@ typedef struct {
       {"key", "FILE", key_help, &(j).key_path},                                                   \
       {"patience", "SECONDS", "fail if the learner is silent this long (default: wait for good)", \
        &(j).patience},                                                                            \
-  {                                                                                               \
-    "launcher", "PID", NULL, &(j).launcher                                                        \
+      {"launcher", "PID", NULL, &(j).launcher}, {                                                 \
+    "restarted", NULL, NULL, &(j).restarted                                                       \
   }
 
 static bool prepare(joining *j, const char *role, hmp_rights needed, hmp_error *error) {
   hmp_member *m = &j->member;
   *m = (hmp_member){.patience = INFINITY, .hello = hmp_hello(role)};
+  m->hello.has_restarted = m->hello.restarted = j->restarted != NULL;
   if (!j->join) return HMP_FAIL(error, "--join HOST:PORT is required");
   if (j->launcher && *j->join == '/')
     snprintf(m->address.text, sizeof m->address.text, "%s", j->join);
@@ -206,9 +207,10 @@ static int learn(hmp_node *node, const hmp_run_setup *setup, const char *sockets
 int hmp_command_learn(int argc, char **argv) {
   const char *sockets = NULL;
   const char *launcher = NULL;
-  const hmp_syntax syntax = {
-      "RUN", "The learner's process, as the launcher starts it.", 1, 1,
-      .flags = {{"sockets", "FOLDER", NULL, &sockets}, {"launcher", "PID", NULL, &launcher}}};
+  const hmp_syntax syntax = {"RUN", "The learner's process, as the launcher starts it.", 1, 1,
+                             .flags = {{"sockets", "FOLDER", NULL, &sockets},
+                                       {"launcher", "PID", NULL, &launcher},
+                                       {"restarted", NULL, NULL, &(const char *){}}}};
   const char *folder = hmp_parse_arguments(&syntax, argc, argv).words[0];
   hmp_error error = {"only a launcher starts this; try `hmp learner`"};
   hmp_config config;

@@ -45,7 +45,9 @@ static int spawn(hmp_child *child, hmp_node *node, int log) {
   uv_exepath(program, &(size_t){sizeof program});
   snprintf(launcher, sizeof launcher, "%d", getpid());
   const char *arguments[MOST_ARGUMENTS] = {program, child->arguments[0], "--launcher", launcher};
-  for (int i = 1; child->arguments[i]; i++) arguments[3 + i] = child->arguments[i];
+  int count = 4;
+  if (child->restart_at > 0) arguments[count++] = "--restarted";
+  for (int i = 1; child->arguments[i]; i++) arguments[count++] = child->arguments[i];
   uv_stdio_container_t streams[] = {
       inherited(0), inherited(log), inherited(log),
       [HMP_NOTICES_DESCRIPTOR] = inherited(child->notices ? STDERR_FILENO : 0),

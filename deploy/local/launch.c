@@ -14,11 +14,6 @@ static bool write_text(const char *folder, const char *name, char *text, hmp_err
   return ok;
 }
 
-static hmp_address join_address(const hmp_address *listen) {
-  return hmp_address_is_wildcard(listen) ? hmp_address_of(hmp_host_name(), hmp_address_port(listen))
-                                         : *listen;
-}
-
 static void remove_signposts(const char *folder) {
   unlink(hmp_path_in(folder, HMP_SOCKETS_LINK).text);
   unlink(hmp_path_in(folder, HMP_ADDRESS_FILE).text);
@@ -32,8 +27,8 @@ static bool furnish_folder(const hmp_launch *launch, hmp_error *error) {
          hmp_make_folder(hmp_path_in(folder, HMP_LOGS_FOLDER).text, error) &&
          (!*listen->text ||
           (hmp_keys_write(&launch->key, hmp_path_in(folder, HMP_KEYS_FOLDER).text, error) &&
-           write_text(folder, HMP_ADDRESS_FILE, hmp_format("%s\n", join_address(listen).text),
-                      error))) &&
+           write_text(folder, HMP_ADDRESS_FILE,
+                      hmp_format("%s\n", hmp_address_to_dial(listen).text), error))) &&
          hmp_launch_record_write(&launch->record, folder, error) &&
          (symlink(launch->sockets, hmp_path_in(folder, HMP_SOCKETS_LINK).text) == 0 ||
           HMP_FAIL(error, "cannot write to %s: %s", folder, strerror(errno)));
@@ -47,7 +42,7 @@ static int train(const hmp_launch *launch, hmp_error *error) {
   hmp_notices_to(log ? STDERR_FILENO : -1);
   hmp_progress_announce(launch->config, launch->folder, launch->record.epoch > 0);
   if (*launch->record.listen.text)
-    hmp_progress_invite(join_address(&launch->record.listen).text, launch->folder,
+    hmp_progress_invite(hmp_address_to_dial(&launch->record.listen).text, launch->folder,
                         launch->record.own_replay);
   const int status = (alone ? hmp_train_in_one_process : hmp_supervise)(launch, error);
   if (status != HMP_EXIT_DONE) hmp_log("%s", error->text);

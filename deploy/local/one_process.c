@@ -20,6 +20,7 @@ typedef struct {
   hmp_evaluator *evaluator;
   hmp_actor **actors;
   int actor_count, turn;
+  double acting_seconds;
   uint64_t messages, volume;  // the replay's, at the last checkpoint
 } roles;
 
@@ -75,8 +76,10 @@ static bool act(roles *r, hmp_error *error) {
          hmp_replay_log_insert(r->log, hmp_actor_collect(actor), &(hmp_receipt){}, error);
 }
 
-static void report_replay(roles *r, const Hmp__Sequences *sample) {
-  const Hmp__ReplayStatus status = hmp_replay_status(r->replay);
+static void report_replay(roles *r, const Hmp__Sequences *sample, bool may_end) {
+  Hmp__ReplayStatus status = hmp_replay_status(r->replay);
+  status.starved_seconds = r->acting_seconds;
+  status.exhausted &= may_end;
   hmp_run_take_samples(r->run, &status, sample);
 }
 
@@ -90,13 +93,13 @@ static bool step(roles *r, hmp_error *error) {
   if (hmp_run_phase(r->run) != HMP_TRAINING) return true;
   const Hmp__Sequences *sample = hmp_replay_sample(r->replay);
   if (!sample && !hmp_replay_at_step_limit(r->replay)) {
+    const double start = hmp_now();
     if (!act(r, error)) return false;
-    Hmp__ReplayStatus status = hmp_replay_status(r->replay);
-    status.exhausted = false;
-    hmp_run_take_samples(r->run, &status, NULL);
+    r->acting_seconds += hmp_now() - start;
+    report_replay(r, NULL, false);
     if (hmp_replay_at_step_limit(r->replay)) hmp_run_save_for_good(r->run);
   } else {
-    report_replay(r, sample);
+    report_replay(r, sample, true);
   }
   hmp_run_tick(r->run);
   return true;

@@ -37,9 +37,7 @@ json_t *hmp_stats_of_ended_run(const char *folder, hmp_error *error) {
   return stats;
 }
 
-// By its Unix socket on this machine, and otherwise by the address and key in a shared folder.
-// Neither is there while the run starts or ends.
-static bool locate(hmp_target *target) {
+bool hmp_target_locate(hmp_target *target) {
   char *sockets = realpath(hmp_path_in(target->name, HMP_SOCKETS_LINK).text, NULL);
   if (sockets) target->address = hmp_socket_in(sockets, "learner");
   hmp_bytes line = {};
@@ -64,7 +62,7 @@ static json_t *await_answer(hmp_node *node, hmp_target target, const char *reque
        hmp_now() < deadline && !(socket && hmp_socket_is_denied(socket));) {
     // An answer may be on its way from a run that ends meanwhile.
     const bool live = !target.is_folder || hmp_run_folder_is_live(target.name);
-    if (live && !socket && (!target.is_folder || locate(&target))) {
+    if (live && !socket && (!target.is_folder || hmp_target_locate(&target))) {
       socket = hmp_node_connect(node, &target.address, &target.key, error);
       if (!socket) return NULL;
     }

@@ -17,6 +17,10 @@ typedef struct {
 bool hmp_target_find(hmp_target *target, const char *name, const char *key_path, hmp_rights needed,
                      hmp_error *error);
 
+// Fills in a folder's address: its Unix socket on this machine, and otherwise the address and key
+// in a shared folder. Neither is there while the run starts or ends.
+bool hmp_target_locate(hmp_target *target);
+
 // The stats that answer a request. Fails if the run refuses it, is not live, or does not answer.
 json_t *hmp_ask(const hmp_target *target, const char *request, hmp_error *error);
 

@@ -8,45 +8,9 @@
 
 #include "common/net/keys.h"
 #include "common/run_folder.h"
+#include "deploy/monitor/phrases.h"
 
 enum { WIDEST_BAR = 30 };
-
-typedef struct {
-  char text[24];
-} phrase;
-
-static double number(const json_t *stats, const char *key) {
-  const json_t *value = json_object_get(stats, key);
-  return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-static phrase short_count(double count) {
-  phrase p;
-  if (count >= 999500)
-    snprintf(p.text, sizeof p.text, "%.3gM", count / 1e6);
-  else if (count >= 1000)
-    snprintf(p.text, sizeof p.text, "%.3gk", count / 1e3);
-  else
-    snprintf(p.text, sizeof p.text, "%.0f", count);
-  return p;
-}
-
-static phrase clock_time(double seconds) {
-  phrase p = {"-:--"};
-  if (!(seconds < 1e8)) return p;
-  const int whole = (int)fmax(0, round(seconds));
-  if (whole >= 3600)
-    snprintf(p.text, sizeof p.text, "%d:%02d:%02d", whole / 3600, whole / 60 % 60, whole % 60);
-  else
-    snprintf(p.text, sizeof p.text, "%d:%02d", whole / 60, whole % 60);
-  return p;
-}
-
-static phrase score(double value) {
-  phrase p = {"-"};
-  if (isfinite(value)) snprintf(p.text, sizeof p.text, "%.*f", fabs(value) < 10 ? 2 : 0, value);
-  return p;
-}
 
 void hmp_progress_announce(const hmp_config *config, const char *folder, bool resumed) {
   const int actors = hmp_config_actors(config);
@@ -56,12 +20,10 @@ void hmp_progress_announce(const hmp_config *config, const char *folder, bool re
 }
 
 hmp_progress hmp_progress_start(const hmp_config *config) {
-  const char *terminal = getenv("TERM");
-  return (hmp_progress){
-      .config = config,
-      .on_terminal = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb")),
-      .start = hmp_now(),
-      .next_line = hmp_now() + 1};
+  return (hmp_progress){.config = config,
+                        .on_terminal = hmp_is_terminal(STDERR_FILENO),
+                        .start = hmp_now(),
+                        .next_line = hmp_now() + 1};
 }
 
 // The bar takes the room that the text leaves. The line never wraps, or it could not be redrawn.
@@ -87,7 +49,7 @@ static void say(hmp_progress *progress, const char *text, double done, double se
     progress->drawn = true;
   } else if (now >= progress->next_line ||
              (waiting != progress->waiting && now > progress->start + 1)) {
-    fprintf(stderr, "%s  %s\n", clock_time(seconds).text, text);
+    fprintf(stderr, "%s  %s\n", hmp_clock_time(seconds).text, text);
     progress->next_line = now + fmin(fmax(2, (now - progress->start) / 10), 60);
     progress->waiting = waiting;
   }
@@ -101,18 +63,18 @@ void hmp_progress_miss_learner(hmp_progress *progress, double seconds) {
 
 void hmp_progress_show(hmp_progress *progress, const json_t *stats) {
   const hmp_config *config = progress->config;
-  const double seconds = number(stats, "wall_s");
+  const double seconds = hmp_number_at(stats, "wall_s");
   const char *waiting_for = json_string_value(json_object_get(stats, "waiting_for"));
-  const double steps = number(stats, "env_steps");
-  const double rate = number(stats, "env_steps_per_s");
+  const double steps = hmp_number_at(stats, "env_steps");
+  const double rate = hmp_number_at(stats, "env_steps_per_s");
   const double left = fmin(((double)config->steps - steps) / rate, config->max_seconds - seconds);
-  char text[256];
+  char text[1024];
   snprintf(text, sizeof text, "%s steps  return %s  %s steps/s  %s updates/s  %s left",
-           short_count(steps).text, score(number(stats, "return_mean")).text,
-           short_count(rate).text, short_count(number(stats, "updates_per_s")).text,
-           clock_time(left).text);
+           hmp_short_count(steps).text, hmp_score_phrase(hmp_number_at(stats, "return_mean")).text,
+           hmp_short_count(rate).text, hmp_short_count(hmp_number_at(stats, "updates_per_s")).text,
+           hmp_clock_time(left).text);
   if (waiting_for)
-    snprintf(text, sizeof text, "%s steps  waiting for %s %s", short_count(steps).text,
+    snprintf(text, sizeof text, "%s steps  waiting for %s %s", hmp_short_count(steps).text,
              strcmp(waiting_for, "actor") ? "the" : "an", waiting_for);
   say(progress, text, fmax(steps / (double)config->steps, seconds / config->max_seconds), seconds,
       waiting_for != NULL);
@@ -160,15 +122,16 @@ void hmp_progress_invite(const char *address, const char *folder, bool has_repla
 }
 
 void hmp_progress_conclude(const json_t *stats, const char *folder) {
-  const double best = number(stats, "best_return");
+  const double best = hmp_number_at(stats, "best_return");
   printf("%s: %s%s after %.0f steps in %.1f s (ended by: %s)\n",
          json_string_value(json_object_get(stats, "task")),
-         isnan(best) ? "not evaluated yet" : "best return ", isnan(best) ? "" : score(best).text,
-         number(stats, "env_steps"), number(stats, "wall_s"),
-         json_string_value(json_object_get(stats, "stop_reason")));
+         isnan(best) ? "not evaluated yet" : "best return ",
+         isnan(best) ? "" : hmp_score_phrase(best).text, hmp_number_at(stats, "env_steps"),
+         hmp_number_at(stats, "wall_s"), json_string_value(json_object_get(stats, "stop_reason")));
   printf("policy: %s/" HMP_POLICY_FILE "\n", folder);
   fflush(stdout);
-  fputs("Next, score it on fresh episodes, or pick another task:\n", stderr);
+  fputs("Next, score it on fresh episodes, watch it, or pick another task:\n", stderr);
   suggest("eval ", folder);
+  suggest("render -o policy.mp4 ", folder);
   suggest("tasks", "");
 }

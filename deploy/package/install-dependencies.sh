@@ -22,15 +22,21 @@ explicit_list() {
   done
 }
 
+# The installer's own quiet mode would hide why it fails.
+run_installer() {
+  local output
+  output=$("$installer" "$@" -y -p "$prefix" 2>&1) || { tail -n 30 <<<"$output" >&2 && return 1; }
+}
+
 # usage: unpack create|install SET
 unpack() {
   explicit_list "$2" >"$prefix.txt"
-  "$installer" "$1" -q -y -p "$prefix" --file "$prefix.txt"
+  run_installer "$1" --file "$prefix.txt"
   rm "$prefix.txt"
 }
 
 # Only a change of its own pins installs a set anew.
-wanted=$(specs "$set_name" && specs "$set_name-unpacked")
+wanted=$(specs "$set_name" && specs "$set_name-unpacked" && specs "$set_name-npm")
 if [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$wanted" ]]; then
   exit
 fi
@@ -44,7 +50,16 @@ if [[ $set_name == models ]]; then
   ln -sr "$(find "$prefix" -type d -path '*/dm_control/suite')" "$prefix/dmc"
 else
   mapfile -t packages < <(specs "$set_name")
-  "$installer" create -q -y -p "$prefix" "${channel[@]}" "${packages[@]}"
+  run_installer create "${channel[@]}" "${packages[@]}"
   [[ -z $(specs "$set_name-unpacked") ]] || unpack install "$set_name-unpacked"
 fi
+# Node.js only fetches, and makes way for what it has fetched.
+awk -v set="$set_name-npm" '$1 == set { print $2, $3 }' "$pins" | while read -r package checksum; do
+  tarball=$(cd "$prefix" && PATH=$prefix/bin:$PATH npm pack --silent --cache cache "$package")
+  sha256sum --quiet -c <<<"$checksum $prefix/$tarball"
+  mv "$prefix/$tarball" "$prefix.tgz"
+  rm -r "$prefix" && mkdir "$prefix"
+  tar -xzf "$prefix.tgz" -C "$prefix" --strip-components 1
+  rm "$prefix.tgz"
+done
 echo "$wanted" >"$prefix/.installed"

@@ -1,10 +1,9 @@
 #!/usr/bin/env bash
 # The batch script of hmp-slurm, and each of its tasks. sbatch runs a copy, so it is told its own path.
-# usage: job.sh SELF main|extra HMP RUN FOLDER ACTORS [ARGUMENT...]
+# usage: job.sh SELF main|more HMP RUN ACTORS [ARGUMENT...]
 set -uo pipefail
-self=$1 kind=$2 hmp=$3 run=$4 actors=$6
+self=$1 kind=$2 hmp=$3 run=$4 actors=$5
 state=$run.slurm
-cd "$5" || exit
 
 if [[ $self != task ]]; then
   exec srun --cpus-per-task="$SLURM_CPUS_PER_TASK" --kill-on-bad-exit=0 --wait=0 "$self" task "${@:2}"
@@ -47,10 +46,10 @@ run_actors() {
   done
 }
 
-if [[ $kind == extra ]]; then
+if [[ $kind == more ]]; then
   run_actors "$SLURM_PROCID"
 elif ((SLURM_PROCID > 0)); then
   run_actors $((SLURM_PROCID - 1))
 else
-  run_learner "${@:7}"
+  run_learner "${@:6}"
 fi

@@ -36,6 +36,6 @@ cni = {bin_dir = "/usr/lib/cni", conf_dir = "$PWD/cni"}
 END
 containerd -c cd.toml &
 kubelet --kubeconfig="$KUBECONFIG" --{root,cert}-dir="$PWD/kubelet" --node-ip=10.78.0.1 \
-  --container-runtime-endpoint="unix://$PWD/cd.sock" --address=10.78.0.1 \
+  --container-runtime-endpoint="unix://$PWD/cd.sock" \
   --image-gc-high-threshold=100 --eviction-hard='nodefs.available<100Mi' &
 kube-proxy --kubeconfig="$KUBECONFIG" --conntrack-max-per-core=0 --cluster-cidr=10.79.0.0/24 --masquerade-all &

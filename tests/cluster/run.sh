@@ -4,23 +4,14 @@
 set -uo pipefail
 cd "$(dirname "$0")/../.." || exit
 
-install_debian_packages() {
-  local packages=(iproute2 openssh-server openssh-client slurmctld slurmd slurm-client munge containerd
-    containernetworking-plugins iptables runc openssl jq)
-  dpkg -s "${packages[@]}" >/dev/null 2>&1 && return
-  # The policy keeps their daemons from starting on the real network.
-  local policy=/usr/sbin/policy-rc.d own_policy='' status
-  [[ -e $policy ]] || { own_policy=1 && printf '#!/bin/sh\nexit 101\n' >$policy && chmod +x $policy; }
-  apt-get update -qq &&
-    DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${packages[@]}" >/dev/null
-  status=$?
-  [[ ! $own_policy ]] || rm $policy
-  return $status
-}
-
 (($#)) || set -- packages ssh slurm kubernetes
 ready=''
-if ((EUID != 0)); then echo "these tests need root" >&2; else install_debian_packages && ready=1; fi
+if ((EUID != 0)); then
+  echo "these tests need root" >&2
+elif tests/debian-packages.sh iproute2 openssh-{server,client} slurm{ctld,d,-client} munge containerd \
+  containernetworking-plugins iptables runc openssl jq; then
+  ready=1
+fi
 passed=0 failed=0
 mkdir -p build/cluster
 for name in "$@"; do

@@ -18,6 +18,7 @@ SlurmdPidFile=$scratch/%n.pid
 SlurmdLogFile=$scratch/%n.log
 ProctrackType=proctrack/linuxproc
 SelectType=select/cons_tres
+SelectTypeParameters=CR_Core
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=2
 NodeName=n[1-2] NodeAddr=10.77.0.[1-2] CPUs=4
@@ -30,13 +31,13 @@ run="$scratch/a run's 100%j"
 hmp_slurm() { inside "$hub" hmp-slurm --cpus 2 "$@"; }
 stats() { hmp stats "$run" --json; }
 queue_is_empty() { [[ ! $(inside "$hub" squeue -h) ]]; }
-wind_down() { tail -n 20 "$run".slurm/*.log; }
+wind_down() { inside "$hub" squeue; tail -n 20 "$run".slurm/*.log; }
 
 hmp_slurm --sbatch --nodes=2 launch "$run" 2 cartpole-swingup steps=unlimited
 await 60 holds '.best_return >= 700 and [.processes[] | select(.role == "actor") | .host] == ["n2", "n2"]'
 hmp_slurm scale "$run" 3
 await 60 holds '.actors == 5'
-hmp_slurm status "$run" | grep hmp-extra
+hmp_slurm status "$run" | grep hmp-more
 hmp_slurm logs "$run" | grep 'joined a run of cartpole-swingup'
 
 # First the warning of the time limit, then a requeue by the administrator. The second job's actors

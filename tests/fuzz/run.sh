@@ -8,7 +8,8 @@ shift
 
 fuzz() {
   mkdir -p "build/fuzz/$1"
-  HMP_FUZZ=$1 HMP_FUZZ_CORPUS=build/fuzz/$1 build/fuzz/hmp-fuzz "build/fuzz/$1" -max_total_time="$seconds" \
+  TMPDIR=/dev/shm HMP_FUZZ=$1 HMP_FUZZ_CORPUS=build/fuzz/$1 \
+    build/fuzz/hmp-fuzz "build/fuzz/$1" -max_total_time="$seconds" \
     -timeout=10 -max_len=100000 -artifact_prefix="build/fuzz/$1-" >"build/fuzz/$1.log" 2>&1 &&
     echo "$1: passed; $(grep ^Done "build/fuzz/$1.log")" || echo "$1: FAILED; see build/fuzz/$1.log"
 }

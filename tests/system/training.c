@@ -35,10 +35,12 @@ TEST(a_run_leaves_its_files_under_any_path) {
   output_of(
       "hmp train Reacher-Easy steps=6_000 eval_every=2e3 eval_episodes=1 policy=NKCD actors=1 "
       "--out \"$RUN\"");
-  ck_assert_str_eq(output_of("cd \"$RUN\" && LC_ALL=C ls . logs | xargs"),
-                   ".: checkpoints config.yaml eval.csv launch.json logs metrics.csv policy.hmp "
-                   "replay stats.json "
-                   "logs: actor-0.log evaluator.log launcher.log learner.log replay.log\n");
+  ck_assert_str_eq(
+      output_of("cd \"$RUN\" && LC_ALL=C ls . logs | sed s/tfevents.*/tfevents/ | xargs"),
+      ".: checkpoints config.yaml eval.csv events.out.tfevents launch.json logs metrics.csv "
+      "policy.hmp "
+      "replay stats.json "
+      "logs: actor-0.log evaluator.log launcher.log learner.log replay.log\n");
   assert_contains(output_of("head -n1 \"$RUN/eval.csv\""),
                   "env_steps,updates,wall_s,return_mean,return_std,success");
   ck_assert_int_ge(strtol(output_of("tail -n1 \"$RUN/eval.csv\""), NULL, 10), 6000);

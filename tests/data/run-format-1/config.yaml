@@ -6,6 +6,8 @@ stop_at_return: none
 actors: 1
 threads: auto
 environments: 2
+steady_share: 0.25
+steady_noise: 70
 restart_after: 350
 deterministic: true
 checkpoint_seconds: 5
