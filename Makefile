@@ -24,7 +24,7 @@ GENERATED := $(PROTOS:%.proto=build/generated/%.pb-c.c)
 PRODUCT := $(call objects,$(GENERATED) \
              $(filter-out deploy/main.c,$(call sources,common actor replay learner deploy)))
 
-.PHONY: all train test test-sanitized test-integration test-cluster verify bench fuzz install package lint format clean
+.PHONY: all train test test-sanitized browser test-integration test-cluster verify bench fuzz install package lint format clean
 all: $(BUILD)/hmp $(BUILD)/render
 
 train: $(BUILD)/hmp
@@ -43,8 +43,10 @@ REFERENCE ?= tests/data/reference
 verify: $(BUILD)/hmp-verify
 	@$(BUILD)/hmp-verify '$(REFERENCE)'
 
-test-integration: all .deps/consumers/.installed
-	@tests/debian-packages.sh chromium chromium-driver
+browser: .deps/consumers/.installed
+	@command -v chromedriver >/dev/null || tests/debian-packages.sh chromium chromium-driver
+
+test-integration: all browser
 	@.deps/consumers/bin/python -B tests/integration/run.py $(INTEGRATION)
 
 test-cluster: package .deps/cluster/.installed
@@ -67,7 +69,7 @@ install: $(BUILD)/hmp $(BUILD)/render
 package: $(BUILD)/hmp .deps/package/.installed
 	@deploy/package/package.sh
 
-bench: $(BUILD)/hmp $(BUILD)/hmp-swarm .deps/peers/.installed
+bench: $(BUILD)/hmp $(BUILD)/hmp-swarm .deps/peers/.installed browser
 	@.deps/peers/bin/python -B tests/bench/run.py $(BENCH)
 
 OWN_FILES = $(shell find common actor replay learner deploy tests docs -name '$(1)')

@@ -32,6 +32,7 @@ ln -sfn ../lib/hmp/hmp "$prefix/bin/hmp"
 for scheduler in ssh slurm kubernetes; do
   ln -sfn "../lib/hmp/deploy/$scheduler/hmp-$scheduler" "$prefix/bin/hmp-$scheduler"
 done
+cp deploy/monitor/grafana.json "$prefix/share/doc/hmp"
 cp -r README.md CHANGELOG.md LICENSE NOTICE docs "$prefix/share/doc/hmp"
 install -Dm644 deploy/package/completion.bash "$prefix/share/bash-completion/completions/hmp"
 deploy/package/man-page.sh "$prefix/bin/hmp" >"$prefix/share/man/man1/hmp.1"

@@ -17,6 +17,7 @@ from statistics import geometric_mean, median
 import chaos as chaos_run
 import load
 import measure
+import viewing
 
 HEADLINE = {"cartpole-swingup": 800, "cheetah-run": 600, "walker-walk": 900}
 # Not among the tasks that `fast` was tuned on.
@@ -278,6 +279,35 @@ def checkpoints(get, seeds):
     return table("Checkpoints", heading, rows)
 
 
+def views(get, seeds):
+    cost = get(viewing.dashboard_cost)
+    actions = [get(viewing.exported_action_time, repeat=i) for i in seeds]
+    rows = [
+        *(
+            [f"updates/s {side} an open dashboard", ", ".join(f"{rate:.0f}" for rate in cost[side])]
+            for side in ("with", "without")
+        ),
+        ["cores that its server takes", f"{cost['cores']:.4f}"],
+        [
+            "µs an action of walker-walk, exported as C, at -O2",
+            each(actions, "microseconds", "{:.1f}"),
+        ],
+    ]
+    for name, sizes in {
+        "50 runs of 20,000 evaluations": (50, 20_000, 1000),
+        "one run with a row for every second of a week": (1, 20_000, viewing.WEEK),
+    }.items():
+        times = get(viewing.opening_times, *sizes)
+        for page, making in (("dashboard", "start"), ("report", "write")):
+            rows.append(
+                [
+                    f"{name}: seconds to {making} the {page}, and to open it",
+                    f"{times[making]:.2f}, {times[page]:.2f}",
+                ]
+            )
+    return table("Views and exports", ["measure", "result"], rows)
+
+
 def scaling(get, _):
     rows = []
     for preset in ("fast", "cluster"):
@@ -328,7 +358,7 @@ def soak(get, _):
 
 def main():
     speed = (headline, held_out, mixture, harder, efficient, learner, actors, system, replay)
-    sections = {f.__name__: f for f in (*speed, checkpoints, scaling, chaos, soak)}
+    sections = {f.__name__: f for f in (*speed, checkpoints, views, scaling, chaos, soak)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", choices=list(sections), help="default: all")
     parser.add_argument("--seeds", type=int, default=3)

@@ -64,6 +64,16 @@ await 90 holds '[.processes[] | select(.role == "actor") | .host] | unique | len
 hmp_kubernetes status 'my run' | grep env_steps_per_s
 hmp_kubernetes logs 'my run' | grep 'joined a run of cartpole-swingup'
 
+# A real Prometheus finds the dashboard's pod by the sample configuration.
+sed "s|/etc/hmp/token|$scratch/my run/keys/token|; s|^\\( *\\)- role: pod|&\\n\\1  kubeconfig_file: $KUBECONFIG|" \
+  "the prefix/lib/hmp/deploy/kubernetes/prometheus.yaml" >prometheus.yaml
+inside "$hub" prometheus --config.file=prometheus.yaml --web.listen-address=127.0.0.1:9090 2>prometheus.log &
+has_scraped() {
+  inside "$hub" curl -s --noproxy '*' '127.0.0.1:9090/api/v1/query?query=hmp_actors' |
+    grep '"3"]'
+}
+await 60 has_scraped
+
 for role in learner replay; do
   steps=$(stats | jq .env_steps)
   kubectl delete pod -n lab -l role=$role

@@ -9,7 +9,7 @@ ready=''
 if ((EUID != 0)); then
   echo "these tests need root" >&2
 elif tests/debian-packages.sh iproute2 openssh-{server,client} slurm{ctld,d,-client} munge containerd \
-  containernetworking-plugins iptables runc openssl jq; then
+  containernetworking-plugins iptables runc openssl jq curl; then
   ready=1
 fi
 passed=0 failed=0

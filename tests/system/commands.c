@@ -47,6 +47,15 @@ static const char *const BAD_INPUT[][2] = {
     {"hmp train walker-walk --listen 192.0.2.1:7400", "Cannot assign requested address"},
     {"hmp train walker-walk --init .", "not a run's folder with a checkpoint"},
     {"hmp train walker-walk torso=4096,4096 head=4096,4096,4096", "and the limit is"},
+    {"hmp export .", "-o needs a file that ends in .onnx or .c"},
+    {"hmp export . -o none/a.c", "cannot write none/a.c: No such file"},
+    {"hmp export . -o a.c --name 'a();'", "must be a C identifier"},
+    {"hmp render . -o a.avi", "ends in .mp4 or .gif"},
+    {"hmp render \"$CHECKOUT/tests/data/policy-format-1.hmp\" -o a.gif --camera fixd",
+     "did you mean 'fixed'"},
+    {"hmp report . -o a.html", "none of these is a run"},
+    {"hmp dashboard none", "not a run's folder"},
+    {"echo short >t; hmp dashboard . --token-file t", "a token is one word"},
     {"hmp resume .", "not a run's folder"},
     {"hmp scale . many", "'many' is not a number"},
 };
@@ -62,7 +71,8 @@ TEST_EACH(bad_input_exits_2_before_anything_starts, HMP_LENGTH(BAD_INPUT)) {
 TEST(every_command_has_help) {
   for (const char *const *name =
            (const char *const[]){"train", "eval", "stats", "tasks", "bench", "learner", "actor",
-                                 "replay", "resume", "stop", "scale", "keys", NULL};
+                                 "replay", "resume", "stop", "scale", "keys", "dashboard", "render",
+                                 "report", "export", NULL};
        *name; name++)
     assert_contains(output_of(hmp_format("hmp %s --help", *name)),
                     hmp_format("Usage: hmp %s", *name));
