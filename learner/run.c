@@ -300,7 +300,9 @@ bool hmp_run_take_evaluation(hmp_run *run, const Hmp__Evaluation *evaluation) {
 
 void hmp_run_tick(hmp_run *run) {
   if (run->phase == HMP_ENDED) return;
-  if (hmp_meter_tick(&run->meter, run->learner, &run->replay)) record_metrics(run);
+  // The last rates stay those of training.
+  if (run->phase == HMP_TRAINING && hmp_meter_tick(&run->meter, run->learner, &run->replay))
+    record_metrics(run);
   hmp_error error;
   if (!hmp_checkpoints_busy(&run->checkpoints) &&
       check(run, hmp_checkpoints_flush(&run->checkpoints, &error), &error) &&

@@ -18,12 +18,13 @@ cp -r deploy/{common.sh,ssh,slurm,kubernetes} "$staged/deploy"
 cp deploy/package/libraries.sh "$staged/deploy/package"
 
 # The licences of the packages that those files come from, as far as the installer has kept them.
-{ deploy/package/libraries.sh build/hmp && printf '%s\n' lib/libxsmm.a dm_control/suite; } |
-  grep -lFf - .deps/{build,models}/conda-meta/*.json | while read -r record; do
+files=$(deploy/package/libraries.sh build/hmp && printf '%s\n' lib/libxsmm.a dm_control/suite)
+grep -lF "$files" .deps/{build,models}/conda-meta/*.json | while read -r record; do
   unpacked=$(sed -n 's/.*"extracted_package_dir": *"\([^"]*\)".*/\1/p' "$record")
   [[ ! -d $unpacked/info/licenses ]] ||
     cp -rT "$unpacked/info/licenses" "$staged/licenses/$(basename "$record" .json)"
 done
+install -Dm644 .deps/charts/LICENSE "$staged/licenses/uplot/LICENSE"
 
 chmod -R u+w,go+rX,go-w "$staged"
 rm -rf "$home"

@@ -42,7 +42,7 @@ run_actors() {
       status=$?
       ((status == 1)) || return $status
     fi
-    [[ $kind == main ]] && sleep 1 || sleep 10
+    if [[ $kind == main ]]; then sleep 1; else sleep 10; fi # each round asks the controller
   done
 }
 

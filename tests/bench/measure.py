@@ -135,7 +135,7 @@ def memory(task, full_at_steps):
 
 
 def checkpoint_cost(preset, every):
-    """Updates a second over 20 s, and the share of them for which checkpoints held the learner up."""
+    """Updates a second over 20 s, and the share of that time that checkpoints took."""
     with run_folder() as folder:
         settings = ("steps=unlimited", "max_seconds=20", f"checkpoint_seconds={every}")
         output_of(HMP, "train", "walker-walk", "--preset", preset, *settings, "--out", folder)

@@ -53,7 +53,7 @@ def dashboard(*runs):
 
 
 def dashboard_cost(seconds=10, rounds=3):
-    """One run's updates a second, in turn with and without a dashboard that is polled as by a page."""
+    """One run's updates a second, in turn with and without a dashboard polled as by a page."""
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     rates, cpu = {"with": [], "without": []}, 0
     with measure.live_run("walker-walk", "eval_every=1e12") as stats:

@@ -22,7 +22,7 @@ const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignif
 
 function short(value) {
   if (typeof value !== "number" || !Number.isFinite(value)) return "–";
-  if (value !== 0 && Math.abs(value) < 1e-3) return value.toExponential(1);
+  if (value !== 0 && Math.abs(value) < 1e-2) return value.toExponential(1);
   return COMPACT.format(value).replace("K", "k");
 }
 
@@ -90,7 +90,7 @@ function plot(node, x, lines, { height = 170, range, format = short, empty = "No
     padding: [8, 16, 0, 0],
     legend: { show: false },
     cursor: { y: false, points: { show: false }, drag: { x: false } },
-    scales: { x: { time: false }, y: range ? { range } : {} },
+    scales: { x: { time: false, range: (_, low, high) => [0, high || 1] }, y: range ? { range } : {} },
     axes: [{ ...axis(short, 26), space: 70 }, axis(format, 52)],
     hooks: { setCursor: [showValues], setData: [showValues] },
   };

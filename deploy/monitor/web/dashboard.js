@@ -97,7 +97,7 @@ function startDashboard() {
     const fromZero = (_, low, high) => [0, 1.1 * (high || 1)];
     plot(nodes.entropy, steps, componentLines(run, "component_entropy"));
     for (const [node, column] of [[nodes.loss, "critic_loss"], [nodes.speed, "env_steps_per_s"]])
-      plot(node, steps, [{ label: column, colour: colourOf(0), y: historyOf(run, column) }], { range: fromZero });
+      plot(node, steps, [{ label: run.name, colour: colourOf(0), y: historyOf(run, column) }], { range: fromZero });
   }
 
   async function refresh() {

@@ -28,7 +28,7 @@ function showEachRun(node, runs) {
     score(run.best_return),
     ...keys.map((key) => run.settings[key] ?? "–"),
   ]);
-  node.replaceChildren(table(["run", "state", "steps", "time", "final", "best", ...keys], rows));
+  node.replaceChildren(table(["run", "state", "trained to", "time", "final", "best", ...keys], rows));
 }
 
 // A bar for each decision, from the middle of the action's range.

@@ -8,7 +8,7 @@ const problemsOf = (runs) =>
 
 // Among a mixture's own, a component is told from others of its kind by its place.
 function componentNames(run) {
-  const names = run.components ?? [];
+  const names = (run.components ?? []).map((name) => name.replace("_", " "));
   return names.map((name, m) => (names.indexOf(name) === names.lastIndexOf(name) ? name : `${name} ${m}`));
 }
 
