@@ -52,11 +52,10 @@ bool hmp_encoder_open(hmp_encoder *e, const char *path, hmp_video_format format,
   const int cause = spawn(e, format, tools, ends[0]);
   close(ends[0]);
   signal(SIGPIPE, SIG_IGN);  // ffmpeg's own message and status say more
-  e->frames = fdopen(ends[1], "wb");
-  if (cause == 0) return true;
-  fclose(e->frames);
+  if (cause == 0 && (e->frames = fdopen(ends[1], "wb"))) return true;
+  close(ends[1]);
   free(e->partial);
-  return HMP_FAIL(error, "ffmpeg: %s", strerror(cause));
+  return HMP_FAIL(error, "ffmpeg: %s", strerror(cause ? cause : errno));
 }
 
 bool hmp_encoder_close(hmp_encoder *e, hmp_error *error) {

@@ -7,7 +7,7 @@
 
 enum { FORMAT = 1 };
 
-const char *const hmp_rights_names[] = {"monitor", "actor", "owner"};
+const char *const hmp_rights_names[HMP_RIGHTS_COUNT] = {"monitor", "actor", "owner"};
 
 hmp_key hmp_key_new(void) {
   hmp_key key = {.rights = HMP_OWNER};
@@ -47,7 +47,7 @@ bool hmp_key_read(hmp_key *key, const char *path, hmp_rights needed, hmp_error *
   const bool ok = unpack(key, stored);
   json_decref(stored);
   if (!ok) return HMP_FAIL(error, "%s: not a key file, or a damaged one", path);
-  if (key->rights < needed)
+  if (key->rights < needed && needed < HMP_RIGHTS_COUNT)
     return HMP_FAIL(error, "%s is the %s's key, and this needs the run's %s.key", path,
                     hmp_rights_names[key->rights], hmp_rights_names[needed]);
   struct stat status;

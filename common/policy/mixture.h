@@ -28,8 +28,7 @@ static inline hmp_parameters hmp_parameters_of(const hmp_component *component,
 
 void hmp_mixture_link(const hmp_mixture *mixture, hmp_row *parameters, const hmp_row *outputs);
 // The same for export: a component's parameter from its outputs.
-hmp_value hmp_link_graph(hmp_graph *graph, const hmp_component *component, int which,
-                         hmp_value outputs);
+hmp_value hmp_link_graph(hmp_graph *g, const hmp_component *c, int which, hmp_value x);
 // Turns the parameters' gradient into the outputs', in place.
 void hmp_mixture_link_backward(const hmp_mixture *mixture, hmp_row *gradient,
                                const hmp_row *parameters, const hmp_row *outputs);

@@ -102,7 +102,7 @@ static double peak_bytes(const hmp_child *child) {
 static json_t *measure(rig *r, const Hmp__Transitions *message, int64_t transitions,
                        double seconds) {
   const int64_t each = count_transitions(message->runs);
-  const int64_t messages = transitions / each + 1;
+  const int64_t messages = transitions / HMP_MAX(each, 1) + 1;
   // The first message also waits for the connection.
   if (!start_replay(r) || !insert(r, *message, 0, 1)) return NULL;
   double start = hmp_now();

@@ -70,7 +70,7 @@ static void scale(supervisor *s, int actors) {
   const int wanted = FIRST_ACTOR + HMP_MIN(HMP_MAX(actors, 0), HMP_MAX_ACTORS);
   if (wanted == s->wanted) return;
   hmp_notice("Scaling from %d to %d actors on this machine", s->wanted - FIRST_ACTOR, actors);
-  for (int i = wanted; i < s->wanted; i++) {
+  for (int i = wanted; i < HMP_MIN(s->wanted, MOST_CHILDREN); i++) {
     hmp_child_signal(&s->children[i], SIGTERM);
     hmp_child_signal(&s->children[i], SIGCONT);
     s->children[i].started = s->children[i].strikes = 0;  // so that its end is no death

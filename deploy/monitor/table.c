@@ -31,18 +31,20 @@ static bool matches(const char *name, const char *wanted) {
 static char *next_line(reader *r) {
   if (!fgets(r->line, sizeof r->line, r->file)) return NULL;
   r->cut_short = feof(r->file);
-  r->line[strcspn(r->line, "\r\n")] = '\0';
-  return r->cut_short ? NULL : r->line;
+  char *rest = r->line;
+  return r->cut_short ? NULL : strsep(&rest, "\r\n");
 }
 
 static bool read_header(reader *r, const hmp_table_request *request) {
   char *rest = next_line(r);
   if (rest) rest = hmp_skip_bom(rest);
   char *fields[MOST_FIELDS];
-  for (; rest && r->fields < MOST_FIELDS; r->column_of[r->fields++] = -1)
-    fields[r->fields] = strsep(&rest, ",");
+  int count = 0;
+  for (; rest && count < MOST_FIELDS; r->column_of[count++] = -1)
+    fields[count] = strsep(&rest, ",");
+  r->fields = count;
   for (int wanted = 0; request->columns[wanted]; wanted++) {
-    for (int field = 0; field < r->fields; field++) {
+    for (int field = 0; field < count; field++) {
       if (r->column_of[field] >= 0 || !matches(fields[field], request->columns[wanted])) continue;
       r->column_of[field] = r->columns;
       r->names[r->columns++] = hmp_format("%s", fields[field]);

@@ -66,7 +66,7 @@ int main(int argc, char **argv) {
     return 2;
   }
   hmp_allow_many_connections();
-  pthread_t threads[HMP_MAX_ACTORS];
+  pthread_t threads[HMP_MAX_ACTORS] = {};
   for (int i = 0; i < (int)count; i++)
     if (pthread_create(&threads[i], NULL, simulate, NULL) != 0) return 1;
   for (int i = 0; i < (int)count; i++) pthread_join(threads[i], NULL);

@@ -45,10 +45,12 @@ TEST(the_stats_have_each_actors_rate_and_each_bound) {
 static const char *request(int port, const char *line, const char *headers) {
   static char reply[1 << 16];
   const int connection = socket(AF_INET, SOCK_STREAM, 0);
+  ck_assert(connection >= 0);
   const struct sockaddr_in address = {AF_INET, htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
   ck_assert_int_eq(connect(connection, (const struct sockaddr *)&address, sizeof address), 0);
   dprintf(connection, "%s HTTP/1.0\r\n%s\r\n\r\n", line, headers);
-  reply[HMP_MAX(0, recv(connection, reply, sizeof reply - 1, MSG_WAITALL))] = '\0';
+  memset(reply, 0, sizeof reply);
+  ck_assert(recv(connection, reply, sizeof reply - 1, MSG_WAITALL) > 0);
   close(connection);
   return reply;
 }

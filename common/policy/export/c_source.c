@@ -7,7 +7,7 @@
 // In terms of the elements a and b.
 static const char *const EXPRESSIONS[] = {
     [HMP_OP_RELU] = "a > 0 ? a : 0",
-    [HMP_OP_LEAKY_RELU] = "a > 0 ? a : " HMP_TEXT(HMP_LEAK) " * a",
+    [HMP_OP_LEAKY_RELU] = ("a > 0 ? a : " HMP_TEXT(HMP_LEAK) " * a"),
     [HMP_OP_ELU] = "a > 0 ? a : expm1f(a)",
     [HMP_OP_TANH] = "tanhf(a)",
     [HMP_OP_SOFTPLUS] = "(a > 0 ? a : 0) + log1pf(expf(-fabsf(a)))",
