@@ -1,12 +1,13 @@
 #include "common/net/node.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
 #include "common/net/socket.h"
 
-enum { BACKLOG = 1024 };
+enum { BACKLOG = 1024, TRIM_PERIOD_MS = 5000 };
 // A server keeps little for each peer. A client may lose nothing, and dials anew long before its
 // queue could fill.
 enum { QUEUED_MESSAGES = 32, CLIENT_QUEUED_MESSAGES = 4096 };
@@ -24,6 +25,7 @@ struct hmp_node {
   uv_timer_t timer;
   uv_signal_t signals[HMP_LENGTH(CAUGHT_SIGNALS)];
   int signal_count, last_signal;
+  uint64_t next_trim;
   hmp_socket *sockets;
 };
 
@@ -104,6 +106,14 @@ static bool anything_to_receive(const hmp_node *node) {
   return false;
 }
 
+// Each connection's lasting buffers come to lie among passing messages, so with many connections
+// the heap spreads without end. This returns its holes to the kernel.
+static void trim_heap(hmp_node *node) {
+  if (uv_now(&node->loop) < node->next_trim) return;
+  node->next_trim = uv_now(&node->loop) + TRIM_PERIOD_MS;
+  malloc_trim(0);
+}
+
 void hmp_node_wait(hmp_node *node, double seconds) {
   if (seconds <= 0 || anything_to_receive(node)) {
     uv_run(&node->loop, UV_RUN_NOWAIT);
@@ -112,7 +122,10 @@ void hmp_node_wait(hmp_node *node, double seconds) {
     uv_timer_start(&node->timer, on_timeout, (uint64_t)ceil(1000 * fmin(seconds, 3600)), 0);
     uv_run(&node->loop, UV_RUN_ONCE);
   }
-  for (hmp_socket *s = node->sockets; s; s = s->next) hmp_gate_attend(&s->gate, &s->counts);
+  for (hmp_socket *s = node->sockets; s; s = s->next) {
+    hmp_gate_attend(&s->gate, &s->counts);
+    if (s->gate.verdicts) trim_heap(node);
+  }
 }
 
 static void set_option(const hmp_socket *s, int option, int value) {

@@ -48,9 +48,11 @@ static int spawn(hmp_child *child, hmp_node *node, int log) {
   int count = 4;
   if (child->restart_at > 0) arguments[count++] = "--restarted";
   for (int i = 1; child->arguments[i]; i++) arguments[count++] = child->arguments[i];
+  // libuv would leave an ignored descriptor above 2 as it is, whatever file that may be.
+  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
   uv_stdio_container_t streams[] = {
       inherited(0), inherited(log), inherited(log),
-      [HMP_NOTICES_DESCRIPTOR] = inherited(child->notices ? STDERR_FILENO : 0),
+      [HMP_NOTICES_DESCRIPTOR] = inherited(child->notices ? STDERR_FILENO : nowhere),
       [HMP_LOCK_DESCRIPTOR] = inherited(child->lock)};
   // Each role would start a pool of BLAS threads, only to stop it again.
   setenv("OPENBLAS_NUM_THREADS", "1", false);
@@ -63,6 +65,7 @@ static int spawn(hmp_child *child, hmp_node *node, int log) {
                                         .stdio = streams};
   child->process.data = child;
   const int status = uv_spawn(hmp_node_loop(node), &child->process, &options);
+  if (nowhere >= 0) close(nowhere);
   if (status != 0) uv_close((uv_handle_t *)&child->process, NULL);
   return status;
 }

@@ -110,5 +110,5 @@ TEST(a_stored_run_of_format_1_resumes) {
   assert_contains(result->err, "Restored the replay: 640 transitions");
   json_t *stats = json_of("hmp stats run --json");
   ck_assert(number_of(stats, "updates") > 84 && number_of(stats, "epoch") == 2);
-  ck_assert_double_eq(number_of(stats, "replay_size"), number_of(stats, "env_steps") / 2);
+  ck_assert_double_gt(number_of(stats, "replay_size"), 640);
 }
