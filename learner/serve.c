@@ -19,6 +19,7 @@ typedef struct {
   hmp_requests requests;
   int requested;  // samples that have not been taken yet
   bool rebased;   // whether this connection's replay knows where the learner stands
+  uint64_t lease;
   double held_until;
 } server;
 
@@ -49,7 +50,8 @@ static void request_samples(server *s) {
   if (!replay || hmp_run_phase(s->run) != HMP_TRAINING || hmp_now() < s->held_until) return;
   for (; s->requested < HMP_SAMPLES_AHEAD; s->requested++, s->rebased = true) {
     Hmp__SampleRequest request = HMP__SAMPLE_REQUEST__INIT;
-    request.has_sampled = request.has_env_steps = !s->rebased;
+    request.has_sampled = request.has_env_steps = request.has_lease = !s->rebased;
+    request.lease = s->lease;
     request.sampled = hmp_run_replay_status(s->run)->sampled;
     request.env_steps = hmp_run_replay_status(s->run)->env_steps;
     if (hmp_send(s->socket, &replay->peer,
@@ -64,6 +66,7 @@ static void take_hello(server *s, const hmp_sender *from, const Hmp__Hello *hell
   if (!newcomer || newcomer->role != HMP_ROLE_REPLAY) return;
   s->requested = 0;
   s->rebased = false;
+  s->lease = s->roster.welcome.index + 1;
 }
 
 // Returns why it is refused, or NULL.
@@ -71,6 +74,7 @@ static const char *take_work(server *s, hmp_roster_entry *member, const Hmp__Env
   const Hmp__Samples *samples = HMP_BODY(SAMPLES, samples, message);
   const Hmp__Evaluation *evaluation = HMP_BODY(EVALUATION, evaluation, message);
   if (samples && member->role == HMP_ROLE_REPLAY) {
+    if (samples->lease != s->lease) return NULL;
     s->requested -= samples->sequences && s->requested > 0;
     if (!hmp_run_take_samples(s->run, samples->status, samples->sequences))
       return "its sample is malformed";

@@ -28,6 +28,7 @@ typedef struct {
   uint64_t creditors[HMP_MOST_SOURCES];  // a queue of actors
   int first_creditor, creditor_count;
   int requests;  // samples that the learner awaits
+  uint64_t lease;
   double next_status, busy_seconds, starved_seconds;
   bool told_exhausted;
 } server;
@@ -42,6 +43,8 @@ static void tell_learner(server *s, const Hmp__Sequences *sequences) {
   status.closed_connections = counts.closed_connections;
   Hmp__Samples samples = HMP__SAMPLES__INIT;
   samples.status = &status;
+  samples.has_lease = true;
+  samples.lease = s->lease;
   samples.sequences = (Hmp__Sequences *)sequences;
   hmp_send(s->member->learner, NULL, HMP_ENVELOPE(SAMPLES, samples, &samples));
   s->next_status = hmp_now() + STATUS_PERIOD;
@@ -131,6 +134,7 @@ static void hear_learner(server *s) {
       if (hmp_replay_rebase(s->replay, request->sampled, request->env_steps))
         hmp_replay_log_cut(s->log);
       hmp_replay_reseed(s->replay, request->sampled);
+      s->lease = request->lease;
       s->requests = 0;
       s->told_exhausted = false;
     }

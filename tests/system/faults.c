@@ -39,6 +39,21 @@ TEST_EACH(a_killed_role_is_named_and_replaced, 4) {
   output_of(CSV_FILES_ARE_IN_ORDER);
 }
 
+// The replay answers the dead learner's last requests, and the next learner must not go by those.
+TEST(a_restarted_learner_makes_up_for_the_updates_that_it_lost) {
+  const pid_t launcher = start(
+      "exec hmp train cartpole-swingup steps=2e5 checkpoint_seconds=30 samples_per_insert=16 --out "
+      "run");
+  const pid_t learner = signal_role(await_metric("env_steps", 2e4), "learner", SIGSTOP);
+  usleep(1200000);
+  kill(learner, SIGKILL);
+  const outcome *result = finish(launcher);
+  assert_status(result, 0);
+  json_t *stats = json_of("hmp stats run --json");
+  assert_near(number_of(stats, "updates"),
+              (number_of(stats, "env_steps") / 2 - 1000) * 16 * 2 / 128, 12.5);
+}
+
 TEST_EACH(a_frozen_role_is_waited_for_visibly, 3) {
   const char *role = (const char *[]){"actor", "replay", "learner"}[test_case];
   const pid_t launcher = start(ENDLESS);

@@ -86,7 +86,7 @@ TEST(resume_keeps_to_the_run_and_refuses_a_second_writer) {
 }
 
 TEST(init_starts_from_another_runs_networks) {
-  output_of("hmp train cartpole-swingup stop_at_return=750 seed=1 --out old");
+  output_of("hmp train cartpole-swingup stop_at_return=750 seed=1 deterministic=true --out old");
   output_of("hmp train cartpole-swingup_sparse steps=1 --init old --out run");
   ck_assert_double_gt(number_of(json_of("hmp eval run --json"), "return_mean"), 100);
   ck_assert_double_eq(number_of(json_of("hmp stats run --json"), "updates"), 0);
