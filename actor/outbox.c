@@ -2,7 +2,9 @@
 
 #include <stdlib.h>
 
-static const double NUDGE_PERIOD = 0.5;  // seconds
+// Seconds. In a long queue for credit, nudges grow rarer.
+static const double NUDGE_PERIOD = 0.5;
+static const double LONGEST_NUDGE_PERIOD = 4;
 
 void hmp_outbox_close(hmp_outbox *outbox) {
   hmp_socket_close(outbox->socket);
@@ -39,7 +41,7 @@ static bool dial(hmp_outbox *outbox) {
   hmp_socket_close(outbox->socket);
   outbox->address = m->replay;
   outbox->socket = hmp_node_connect(m->node, &m->replay, m->key, &m->error);
-  outbox->heard = hmp_now();
+  outbox->heard = outbox->last_credit = hmp_now();
   outbox->next_nudge = 0;
   return outbox->socket != NULL;
 }
@@ -50,6 +52,7 @@ static void take(hmp_outbox *outbox, const Hmp__Envelope *message) {
   outbox->heard = hmp_now();
   if (credit && credit->stored >= outbox->acknowledged && credit->stored <= outbox->sent) {
     outbox->credited = true;
+    outbox->last_credit = outbox->heard;
     outbox->member->hello.acknowledged = outbox->acknowledged = credit->stored;
     outbox->member->hello.has_acknowledged = true;
   }
@@ -66,8 +69,8 @@ bool hmp_outbox_attend(hmp_outbox *outbox) {
     take(outbox, message);
   if (hmp_outbox_has_credit(outbox) || hmp_now() < outbox->next_nudge) return true;
   if (hmp_now() - outbox->heard > HMP_REDIAL_SECONDS) {
-    hmp_log("no credit from the replay at %s for %d s: the learner is behind, or %s",
-            outbox->address.text, HMP_REDIAL_SECONDS, hmp_socket_trouble(outbox->socket));
+    hmp_log("no answer from the replay at %s for %d s: %s", outbox->address.text,
+            HMP_REDIAL_SECONDS, hmp_socket_trouble(outbox->socket));
     if (!dial(outbox)) return false;
   }
   Hmp__Nudge nudge = HMP__NUDGE__INIT;
@@ -75,7 +78,8 @@ bool hmp_outbox_attend(hmp_outbox *outbox) {
   nudge.acknowledged = outbox->acknowledged;
   nudge.sent = outbox->sent;
   hmp_send(outbox->socket, NULL, HMP_ENVELOPE(NUDGE, nudge, &nudge));
-  outbox->next_nudge = hmp_now() + NUDGE_PERIOD;
+  outbox->next_nudge = hmp_now() + fmin(fmax(NUDGE_PERIOD, outbox->heard - outbox->last_credit),
+                                        LONGEST_NUDGE_PERIOD);
   return true;
 }
 

@@ -15,7 +15,7 @@ typedef struct {
     uint8_t *bytes;
     size_t size, capacity;
   } kept[HMP_CREDIT_WINDOW];
-  double heard, next_nudge;
+  double heard, last_credit, next_nudge;
 } hmp_outbox;
 
 void hmp_outbox_close(hmp_outbox *outbox);

@@ -103,13 +103,10 @@ static bool take_transitions(server *s, const hmp_peer *from, const Hmp__Transit
 static void take_nudge(server *s, const hmp_peer *from, const Hmp__Nudge *nudge) {
   hmp_source *source =
       hmp_sources_meet(hmp_replay_sources(s->replay), nudge->actor, nudge->acknowledged);
-  if (source->sequence >= nudge->sent) {
-    owe_credit(s, source, from);
-  } else if (!hmp_replay_at_step_limit(s->replay)) {
-    Hmp__Resend resend = HMP__RESEND__INIT;
-    resend.stored = source->sequence;
-    hmp_send(s->actors, from, HMP_ENVELOPE(RESEND, resend, &resend));
-  }
+  if (source->sequence >= nudge->sent) owe_credit(s, source, from);
+  Hmp__Resend resend = HMP__RESEND__INIT;
+  resend.stored = hmp_replay_at_step_limit(s->replay) ? nudge->sent : source->sequence;
+  hmp_send(s->actors, from, HMP_ENVELOPE(RESEND, resend, &resend));
 }
 
 static bool hear_actors(server *s) {

@@ -66,7 +66,7 @@ const hmp_option hmp_options[] = {
   {FIELD(uniform_share), REAL(0, 1), DEFAULT("0.05"), "The share of the selector that stays uniform."},
   {FIELD(hold_action), BOOL, DEFAULT("true"), "Hold each action for both steps of a transition.", FIXED},
 
-  {FIELD(replay_size), INT64(1000, 9e15), DEFAULT("1000000"), "Transitions that the replay holds."},
+  {FIELD(replay_size), INT64(1000, 9e15), DEFAULT("50000"), "Transitions that the replay holds."},
   {FIELD(replay_start), INT64(1, 9e15), DEFAULT("1000"), "Transitions before the first update."},
   {FIELD(samples_per_insert), REAL(0.01, 1e5), DEFAULT("17"),
    "Transitions that the learner labels for each one that the actors make."},

@@ -64,7 +64,7 @@ def cpu_seconds(pid, network_only=False):
     return sum(int(user) + int(system) for user, system in ticks) / os.sysconf("SC_CLK_TCK")
 
 
-def cost(real, simulated, preset, seconds=15):
+def cost(real, simulated, preset, seconds=10):
     """Steps a second, and the cores that each role takes for them."""
     with crowded_run(real, simulated, "--preset", preset, "eval_every=1e12") as stats:
 
@@ -91,7 +91,7 @@ def cost(real, simulated, preset, seconds=15):
 
 def soak(real, simulated, minutes):
     """Each server's resident MB, every minute, with one actor frozen throughout."""
-    with crowded_run(real, simulated, "replay_size=2e5") as stats:
+    with crowded_run(real, simulated) as stats:
         first = stats()
         stalled = pid_of(first, "actor")
         os.kill(stalled, signal.SIGSTOP)

@@ -135,9 +135,9 @@ def memory(task, full_at_steps):
 
 
 def checkpoint_cost(preset, every):
-    """Updates a second over 20 s, and the share of that time that checkpoints took."""
+    """Updates a second over 12 s, and the share of that time that checkpoints took."""
     with run_folder() as folder:
-        settings = ("steps=unlimited", "max_seconds=20", f"checkpoint_seconds={every}")
+        settings = ("steps=unlimited", "max_seconds=12", f"checkpoint_seconds={every}")
         output_of(HMP, "train", "walker-walk", "--preset", preset, *settings, "--out", folder)
         stats = hmp_json("stats", folder)
         return {key: stats[key] / stats["wall_s"] for key in ("updates", "checkpoint_s")}

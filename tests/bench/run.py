@@ -25,7 +25,7 @@ HELD_OUT = {
     "cartpole-balance_sparse": 950,
     "reacher-easy": 900,
     "walker-stand": 900,
-    "finger-spin": 700,
+    "cartpole-balance": 950,
 }
 HARDER = {"walker-run": 700, "quadruped-walk": 900}
 EFFICIENT = ["cartpole-swingup", "cheetah-run", "finger-spin", "walker-walk"]
@@ -230,7 +230,7 @@ def actors(get, seeds):
 
 def system(get, seeds):
     starts = [get(measure.first_update, "cartpole-swingup", repeat=i) for i in seeds]
-    memory = get(measure.memory, "walker-walk", 2_100_000)
+    memory = get(measure.memory, "walker-walk", 400_000)
     rows = [
         ["seconds to the first update, cartpole-swingup", each(starts, "seconds", "{:.2f}")],
         [

@@ -2,6 +2,7 @@
 # action at every step.
 torso: [128, 64]
 critic: [128, 128]
+replay_size: 1e6
 samples_per_insert: 48
 hold_action: false
 restart_after: 1000

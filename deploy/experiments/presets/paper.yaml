@@ -13,6 +13,7 @@ uniform_share: 0
 hold_action: false
 restart_after: none
 steady_share: 0
+replay_size: 1e6
 replay_start: 2000
 samples_per_insert: 64
 sequence_length: 10
