@@ -57,7 +57,7 @@ stats() { kubectl exec -n lab job/hmp-learner -- hmp stats /data/run --json; }
 
 hmp_kubernetes --dry-run "${launch[@]}" 1 cartpole-swingup | grep 'owner.key: hidden'
 [[ ! -e 'my run' ]]
-hmp_kubernetes "${launch[@]}" 1 cartpole-swingup steps=unlimited
+hmp_kubernetes "${launch[@]}" 1 cartpole-swingup steps=unlimited replay_size=1e6
 await 180 holds '.best_return >= 700 and .actors == 1'
 hmp_kubernetes scale 'my run' 3
 await 90 holds '[.processes[] | select(.role == "actor") | .host] | unique | length == 3'
@@ -83,7 +83,7 @@ holds '.replay_size == .env_steps / 2 or .replay_size > 990000'
 hmp_kubernetes stop 'my run'
 
 # Launched again it resumes, and a run that reaches its goal completes its Job.
-hmp_kubernetes "${launch[@]}" 1 cartpole-swingup steps=unlimited stop_at_return=700
+hmp_kubernetes "${launch[@]}" 1 cartpole-swingup steps=unlimited replay_size=1e6 stop_at_return=700
 kubectl wait -n lab job/hmp-learner --for=condition=Complete --timeout=180s
 hmp_kubernetes copy 'my run'
 hmp stats 'my run/run' --json | jq -e '.epoch == 3 and .stop_reason == "stop_at_return"'

@@ -5,7 +5,7 @@
 
 static const char *const ENDLESS =
     "exec hmp train cartpole-swingup steps=unlimited actors=1 eval_every=5000 "
-    "checkpoint_seconds=0.2 --out run";
+    "checkpoint_seconds=0.2 replay_size=1e6 --out run";
 static const char *const ROLES[] = {"actor", "evaluator", "replay", "learner"};
 
 static json_t *await_other(const char *role, pid_t gone) {

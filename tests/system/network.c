@@ -46,7 +46,8 @@ TEST(the_printed_line_joins_and_remote_actors_alone_learn) {
 TEST(roles_run_alone_in_any_order_and_outlast_each_other) {
   free_address();
   const char *const learner =
-      "exec hmp learner cartpole-swingup steps=unlimited --preemptible --listen $AT --key "
+      "exec hmp learner cartpole-swingup steps=unlimited replay_size=1e6 --preemptible --listen "
+      "$AT --key "
       "keys/owner.key --out run";
   const char *const replay =
       "exec hmp replay --join $AT --key keys/owner.key --listen 127.0.0.1:0 --out store";

@@ -33,7 +33,8 @@ TEST_EACH(a_deterministic_run_resumes_bit_for_bit, 3) {
 
 TEST(after_a_kill_of_everything_the_run_goes_on_as_good_as_it_was) {
   const pid_t launcher = start(
-      "exec hmp train cartpole-swingup steps=unlimited eval_every=1e4 checkpoint_seconds=0.1 --out "
+      "exec hmp train cartpole-swingup steps=unlimited eval_every=1e4 checkpoint_seconds=0.1 "
+      "replay_size=1e6 --out "
       "run");
   json_t *live =
       await_metric("env_steps", number_of(await_metric("best_return", 750), "env_steps") + 5e4);

@@ -1,5 +1,5 @@
-# The fewest steps: `fast` with larger networks, three times the learning for each step, and a new
-# action at every step.
+# The fewest steps: `fast` with larger networks, three times the learning for each step, a long
+# replay, and a new action at every step.
 torso: [128, 64]
 critic: [128, 128]
 replay_size: 1e6
