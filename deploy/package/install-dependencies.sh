@@ -53,6 +53,8 @@ else
   run_installer create "${channel[@]}" "${packages[@]}"
   [[ -z $(specs "$set_name-unpacked") ]] || unpack install "$set_name-unpacked"
 fi
+# The compiler would write this folder's path into every program, unquoted, so a space in it breaks.
+[[ $set_name != build ]] || sed -i 's/%{!static:-rpath [^}]*}//' "$prefix"/lib/gcc/*/*/specs
 # Node.js only fetches, and makes way for what it has fetched.
 awk -v set="$set_name-npm" '$1 == set { print $2, $3 }' "$pins" | while read -r package checksum; do
   tarball=$(cd "$prefix" && PATH=$prefix/bin:$PATH npm pack --silent --cache cache "$package")
