@@ -30,8 +30,8 @@ TEST(the_printed_line_joins_and_remote_actors_alone_learn) {
   await_in_file(hmp_format("%d.err", launcher), "waiting for an actor");
   // From another folder, and with no models beside it.
   const outcome *actors = run(hmp_format(
-      "line=$(grep -o 'hmp actor --join .*' %d.err); mkdir bare; cp $(command -v hmp) bare; "
-      "ln -s \"$(dirname $(command -v hmp))/lib\" bare; cd bare; eval \"./$line --count 2\"",
+      "line=$(grep -o 'hmp actor --join .*' %d.err); mkdir bare; cp \"$(command -v hmp)\" bare; "
+      "ln -s \"$(dirname \"$(command -v hmp)\")/lib\" bare; cd bare; eval \"./$line --count 2\"",
       launcher));
   assert_status(actors, 0);
   const outcome *trained = finish(launcher);
