@@ -6,7 +6,7 @@
 
 #include "actor/tasks/environment.h"
 
-enum { HMP_MAX_NAMED = 16, HMP_MAX_OBSERVATION = 1024, HMP_MAX_GROUPS = 16 };
+enum { HMP_MAX_NAMED = 16, HMP_MAX_OBSERVATION = 1024, HMP_MAX_GROUPS = 64, HMP_MAX_ACTIONS = 128 };
 
 // An observation being written, in named groups.
 typedef struct {
@@ -24,38 +24,51 @@ void hmp_observe_group(hmp_observation *observation, const char *name, const dou
                        int count);
 void hmp_observe_value(hmp_observation *observation, double value);
 
+typedef struct hmp_task hmp_task;
+typedef struct hmp_domain hmp_domain;
+
 typedef struct {
-  const char *folder;  // of its models
+  const char *folder;  // of its models, as actor/tasks/models.h finds it
   hmp_limits limits;
-  void (*advance)(hmp_environment *);  // one control step, with the controls set
+  // Applies the environment's `action`. NULL copies it to the controls, whose ranges it has.
+  void (*act)(hmp_environment *);
+  void (*advance)(hmp_environment *);  // only the MuJoCo calls of one control step
   void (*refresh)(hmp_environment *);  // recomputes what follows from a state set by hand
+  const hmp_domain *const *domains;    // ends with NULL
 } hmp_suite;
 
-typedef struct hmp_task hmp_task;
-
-typedef struct {
+struct hmp_domain {
   const hmp_suite *suite;
   const char *model;
+  hmp_sizes sizes;  // stated, so that tasks can be listed without their models
   int substeps;
+  int episode_steps;  // 0 takes the suite's
+  size_t state_size;
   // Parts of the model that the task reads. Each environment looks them up once, into `ids`.
   struct {
     mjtObj type;
     const char *name;
   } named[HMP_MAX_NAMED];
 
-  void (*edit)(mjSpec *, const hmp_task *);  // before compiling; may be NULL
-  void (*reset)(hmp_environment *);          // from the model's default state
+  void (*edit)(mjSpec *, const hmp_task *);      // before compiling; may be NULL
+  bool (*open)(hmp_environment *, hmp_error *);  // once, for a new environment; may be NULL
+  void (*reset)(hmp_environment *);              // from the model's default state
   void (*observe)(const hmp_environment *, hmp_observation *);
+  // Called exactly once after each step, and before the others, so it may update `state`.
   double (*reward)(const hmp_environment *);
   bool (*terminated)(const hmp_environment *);  // may be NULL
+  bool (*succeeded)(const hmp_environment *);   // may be NULL
 
   const hmp_task *tasks;  // ends with one that has no name
-} hmp_domain;
+};
 
 struct hmp_task {
   const char *name;
-  int variant;  // both mean what the domain says
+  int variant;  // these three mean what the domain says
   double goal;
+  const void *details;
+  const char *model;  // these two replace the domain's, if they are set
+  hmp_sizes sizes;
 };
 
 struct hmp_environment {
@@ -64,6 +77,17 @@ struct hmp_environment {
   mjModel *model;  // its own, because some tasks edit it at reset
   mjData *data;
   int ids[HMP_MAX_NAMED];
+  // These start as the definition says, and `open` may change them.
+  int substeps;
+  hmp_limits limits;
+  int action_size;
+  double ranges[HMP_MAX_ACTIONS][2];
+  void *fixtures;  // a block that `open` may allocate, for what episodes do not change
+
+  // The domain's `state_size` bytes: zero before each reset, and part of checkpoints, so no
+  // pointers.
+  void *state;
+  double action[HMP_MAX_ACTIONS];  // the latest, in the task's own units
   hmp_random random, random_at_reset;
   int elapsed;
 };
@@ -76,8 +100,8 @@ bool hmp_task_look_up(const hmp_domain **domain, const hmp_task **task, const ch
 hmp_environment *hmp_environment_of(const hmp_domain *domain, const hmp_task *task, mjModel *model,
                                     hmp_error *error);
 
-// A step with the controls already set, in the task's own units.
-hmp_step hmp_environment_step_controls(hmp_environment *environment);
+// A step with `action` already set.
+hmp_step hmp_environment_step_action(hmp_environment *environment);
 
 static inline double hmp_uniform(hmp_environment *env, double low, double high) {
   return hmp_random_uniform(&env->random, low, high);

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "actor/tasks/definition.h"
 #include "common/file.h"
@@ -20,22 +21,35 @@ void hmp_observe_group(hmp_observation *observation, const char *name, const dou
   for (int i = 0; i < count; i++) hmp_observe_value(observation, values[i]);
 }
 
+static bool look_up_parts(hmp_environment *env, hmp_error *error) {
+  const hmp_domain *domain = env->domain;
+  for (int i = 0; i < HMP_MAX_NAMED && domain->named[i].name; i++) {
+    env->ids[i] = mj_name2id(env->model, (int)domain->named[i].type, domain->named[i].name);
+    if (env->ids[i] < 0)
+      return HMP_FAIL(error, "the model of %s lacks '%s'", env->task->name, domain->named[i].name);
+  }
+  return true;
+}
+
 hmp_environment *hmp_environment_of(const hmp_domain *domain, const hmp_task *task, mjModel *model,
                                     hmp_error *error) {
   // No task reads the energy, and finding islands costs more than it saves on a single robot.
   model->opt.enableflags &= ~mjENBL_ENERGY;
   model->opt.disableflags |= mjDSBL_ISLAND;
   hmp_environment *env = HMP_NEW(hmp_environment, 1);
-  *env =
-      (hmp_environment){.domain = domain, .task = task, .model = model, .data = mj_makeData(model)};
-  for (int i = 0; i < HMP_MAX_NAMED && domain->named[i].name; i++) {
-    env->ids[i] = mj_name2id(model, (int)domain->named[i].type, domain->named[i].name);
-    if (env->ids[i] >= 0) continue;
-    hmp_error_set(error, "the model of %s lacks '%s'", task->name, domain->named[i].name);
-    hmp_environment_free(env);
-    return NULL;
-  }
-  return env;
+  *env = (hmp_environment){.domain = domain,
+                           .task = task,
+                           .model = model,
+                           .data = mj_makeData(model),
+                           .substeps = domain->substeps,
+                           .limits = domain->suite->limits,
+                           .action_size = (int)HMP_MIN(model->nu, HMP_MAX_ACTIONS),
+                           .state = hmp_allocate(1, domain->state_size + 1)};
+  if (domain->episode_steps) env->limits.episode_steps = domain->episode_steps;
+  memcpy(env->ranges, model->actuator_ctrlrange, sizeof *env->ranges * env->action_size);
+  if (look_up_parts(env, error) && (!domain->open || domain->open(env, error))) return env;
+  hmp_environment_free(env);
+  return NULL;
 }
 
 static mjModel *load_model(const Hmp__TaskBundle *bundle, hmp_error *error) {
@@ -61,7 +75,8 @@ hmp_environment *hmp_environment_new(const Hmp__TaskBundle *bundle, hmp_random r
 
   hmp_observation observation = {.values = (double[HMP_MAX_OBSERVATION]){}};
   domain->observe(env, &observation);
-  if (bundle->observation_size == (uint32_t)observation.size && bundle->action_size == model->nu)
+  if (bundle->observation_size == (uint32_t)observation.size &&
+      bundle->action_size == (uint32_t)env->action_size)
     return env;
   hmp_error_set(error, "the sizes stored for %s are not those of its model", bundle->name);
   hmp_environment_free(env);
@@ -72,19 +87,21 @@ void hmp_environment_free(hmp_environment *env) {
   if (!env) return;
   mj_deleteData(env->data);
   mj_deleteModel(env->model);
+  free(env->fixtures);
+  free(env->state);
   free(env);
 }
 
 hmp_limits hmp_environment_limits(const hmp_environment *env) {
-  return env->domain->suite->limits;
+  return env->limits;
 }
 
 double hmp_environment_period(const hmp_environment *env) {
-  return env->model->opt.timestep * env->domain->substeps;
+  return env->model->opt.timestep * env->substeps;
 }
 
 const double *hmp_environment_ranges(const hmp_environment *env) {
-  return env->model->actuator_ctrlrange;
+  return *env->ranges;
 }
 
 json_t *hmp_environment_describe(const hmp_environment *env) {
@@ -98,7 +115,7 @@ json_t *hmp_environment_describe(const hmp_environment *env) {
   }
   json_t *actions = json_array();
   const double *range = hmp_environment_ranges(env);
-  for (int i = 0; i < env->model->nu; i++, range += 2) {
+  for (int i = 0; i < env->action_size; i++, range += 2) {
     const char *name = mj_id2name(env->model, mjOBJ_ACTUATOR, i);
     json_array_append_new(
         actions, json_pack("{so sf sf}", "name", hmp_json_string(name ? name : ""), "low", range[0],
@@ -111,6 +128,7 @@ json_t *hmp_environment_describe(const hmp_environment *env) {
 void hmp_environment_reset(hmp_environment *env) {
   env->random_at_reset = env->random;
   mj_resetData(env->model, env->data);
+  memset(env->state, 0, env->domain->state_size);
   env->domain->reset(env);
   env->domain->suite->refresh(env);
   env->elapsed = 0;
@@ -135,13 +153,22 @@ void hmp_environment_archive(hmp_environment *env, hmp_archive *archive) {
     env->random = random;
     env->elapsed = elapsed;
   }
+  hmp_archive_bytes(archive, "environment.task_state", env->state, env->domain->state_size);
   free(state);
 }
 
-static void set_controls(hmp_environment *env, const float *action) {
-  const double *range = env->model->actuator_ctrlrange;
-  for (int i = 0; i < env->model->nu; i++, range += 2)
-    env->data->ctrl[i] = hmp_control_of(action[i], range);
+static void scale_action(hmp_environment *env, const float *action) {
+  for (int i = 0; i < env->action_size; i++)
+    env->action[i] = hmp_control_of(action[i], env->ranges[i]);
+}
+
+static void advance(hmp_environment *env) {
+  const hmp_suite *suite = env->domain->suite;
+  if (suite->act)
+    suite->act(env);
+  else
+    mju_copy(env->data->ctrl, env->action, env->action_size);
+  suite->advance(env);
 }
 
 // MuJoCo resets a diverged state and steps on, so only these counters tell.
@@ -150,27 +177,27 @@ static bool has_diverged(const mjData *data) {
          data->warning[mjWARN_BADQACC].number || data->warning[mjWARN_BADCTRL].number;
 }
 
-hmp_step hmp_environment_step_controls(hmp_environment *env) {
+hmp_step hmp_environment_step_action(hmp_environment *env) {
   const hmp_domain *domain = env->domain;
-  domain->suite->advance(env);
+  advance(env);
   env->elapsed++;
   const double reward = domain->reward(env);
   if (has_diverged(env->data) || !isfinite(reward)) return (hmp_step){.diverged = true};
   const bool terminated = domain->terminated && domain->terminated(env);
-  return (hmp_step){
-      .reward = reward,
-      .terminated = terminated,
-      .timed_out = !terminated && env->elapsed >= domain->suite->limits.episode_steps};
+  return (hmp_step){.reward = reward,
+                    .terminated = terminated,
+                    .succeeded = domain->succeeded && domain->succeeded(env),
+                    .timed_out = !terminated && env->elapsed >= env->limits.episode_steps};
 }
 
 hmp_step hmp_environment_step(hmp_environment *env, const float *action) {
-  set_controls(env, action);
-  return hmp_environment_step_controls(env);
+  scale_action(env, action);
+  return hmp_environment_step_action(env);
 }
 
 void hmp_environment_advance(hmp_environment *env, const float *action) {
-  set_controls(env, action);
-  env->domain->suite->advance(env);
+  scale_action(env, action);
+  advance(env);
 }
 
 void hmp_environment_observe(const hmp_environment *env, float *observation) {

@@ -13,6 +13,7 @@ typedef struct hmp_environment hmp_environment;
 typedef struct {
   double reward;
   bool terminated;
+  bool succeeded;
   bool timed_out;  // never together with `terminated`
   bool diverged;   // the physics blew up, so the episode is over and this step is worthless
 } hmp_step;

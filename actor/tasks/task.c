@@ -5,21 +5,25 @@
 
 #include "actor/tasks/definition.h"
 #include "actor/tasks/dmc/dmc.h"
-#include "common/file.h"
+#include "actor/tasks/models.h"
 #include "common/names.h"
 
-static const hmp_domain *const DOMAINS[] = {
-    &hmp_ball_in_cup, &hmp_cartpole,  &hmp_cheetah, &hmp_finger,
-    &hmp_hopper,      &hmp_quadruped, &hmp_reacher, &hmp_walker,
+static const hmp_suite *const SUITES[] = {
+    &hmp_dmc,
 };
 
 static const hmp_task *task_at(int index, const hmp_domain **domain) {
-  for (int i = 0; i < HMP_LENGTH(DOMAINS); i++) {
-    *domain = DOMAINS[i];
-    for (const hmp_task *task = DOMAINS[i]->tasks; task->name; task++)
-      if (index-- == 0) return task;
-  }
+  for (int i = 0; i < HMP_LENGTH(SUITES); i++)
+    for (int d = 0; (*domain = SUITES[i]->domains[d]); d++)
+      for (const hmp_task *task = (*domain)->tasks; task->name; task++)
+        if (index-- == 0) return task;
   return NULL;
+}
+
+hmp_sizes hmp_task_sizes(int index) {
+  const hmp_domain *domain = NULL;
+  const hmp_task *task = task_at(index, &domain);
+  return task->sizes.actions ? task->sizes : domain->sizes;
 }
 
 const char *hmp_task_name(int index) {
@@ -71,8 +75,9 @@ static void remove_textures(mjSpec *spec) {
 
 static mjModel *compile_model(const hmp_domain *domain, const hmp_task *task, bool textures,
                               hmp_error *error) {
-  char *name = hmp_format("models/%s/%s", domain->suite->folder, domain->model);
-  char *path = hmp_path_beside_program(name);
+  char *path =
+      hmp_model_path(domain->suite->folder, task->model ? task->model : domain->model, error);
+  if (!path) return NULL;
   char cause[512] = "";
   mjSpec *spec = mj_parseXML(path, NULL, cause, sizeof cause);
   mjModel *model = NULL;
@@ -84,7 +89,7 @@ static mjModel *compile_model(const hmp_domain *domain, const hmp_task *task, bo
   if (!model) hmp_error_set(error, "cannot load %s: %s", path, spec ? mjs_getError(spec) : cause);
   if (spec) mj_deleteSpec(spec);
   free(path);
-  free(name);
+
   return model;
 }
 
@@ -104,7 +109,7 @@ static Hmp__TaskBundle *bundle_of(hmp_environment *env) {
   hmp_observation observation = {.values = (double[HMP_MAX_OBSERVATION]){}};
   env->domain->observe(env, &observation);
   bundle->observation_size = observation.size;
-  bundle->action_size = env->model->nu;
+  bundle->action_size = env->action_size;
   return bundle;
 }
 

@@ -1,11 +1,12 @@
 // The built-in tasks, and compiling one into a bundle that needs no files.
 #pragma once
 
-#include "common/base.h"
+#include "common/record.h"
 #include "proto/policy.pb-c.h"
 
 // NULL past the last task.
 const char *hmp_task_name(int index);
+hmp_sizes hmp_task_sizes(int index);
 
 // The task's own spelling of a name that a user typed, or NULL.
 const char *hmp_task_find(const char *typed, hmp_error *error);

@@ -48,6 +48,7 @@ if [[ $set_name == models ]]; then
   unpack create models
   # Installers differ in where they put a Python package when there is no Python.
   ln -sr "$(find "$prefix" -type d -path '*/dm_control/suite')" "$prefix/dmc"
+  ln -sr "$(find "$prefix" -type d -path '*/gymnasium/envs/mujoco/assets')" "$prefix/gym"
 else
   mapfile -t packages < <(specs "$set_name")
   run_installer create "${channel[@]}" "${packages[@]}"

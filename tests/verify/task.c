@@ -29,8 +29,8 @@ static bool verify_sizes(const hmp_environment *env, const json_t *reference, hm
       {"model.nsite", (double)m->nsite},
       {"model.nmocap", (double)m->nmocap},
       {"model.nsensordata", (double)m->nsensordata},
-      {"substeps", env->domain->substeps},
-      {"control_timestep", env->domain->substeps * m->opt.timestep},
+      {"substeps", env->substeps},
+      {"control_timestep", hmp_environment_period(env)},
       {"episode_steps", hmp_environment_limits(env).episode_steps},
   };
   for (int i = 0; i < HMP_LENGTH(facts); i++)
@@ -43,12 +43,12 @@ static bool verify_sizes(const hmp_environment *env, const json_t *reference, hm
 // Through the scaling that a policy's actions take.
 static bool verify_action_bound(hmp_environment *env, const json_t *reference, const char *name,
                                 float bound, hmp_error *error) {
-  float *action = HMP_NEW(float, env->model->nu);
-  for (int i = 0; i < env->model->nu; i++) action[i] = bound;
+  float action[HMP_MAX_ACTIONS];
+  for (int i = 0; i < env->action_size; i++) action[i] = bound;
   hmp_environment_reset(env);
   hmp_environment_step(env, action);
-  free(action);
-  return expect(name, env->data->ctrl, env->model->nu, lookup(reference, name), RECORDED, error);
+
+  return expect(name, env->action, env->action_size, lookup(reference, name), RECORDED, error);
 }
 
 static bool verify_layout(const hmp_environment *env, const json_t *reference, hmp_error *error) {
@@ -135,14 +135,16 @@ static bool verify_observation(const hmp_environment *env, const json_t *recorde
 }
 
 static bool verify_step(hmp_environment *env, const json_t *recorded, hmp_error *error) {
-  if (!flatten(env->data->ctrl, env->model->nu, lookup(recorded, "action"), "action", error))
+  if (!flatten(env->action, env->action_size, lookup(recorded, "action"), "action", error))
     return false;
-  const hmp_step step = hmp_environment_step_controls(env);
+  const hmp_step step = hmp_environment_step_action(env);
   if (step.diverged) return HMP_FAIL(error, "the physics diverged");
   if (step.terminated != json_is_true(lookup(recorded, "terminated")))
     return HMP_FAIL(error, "terminated differs");
-  if (!json_is_null(lookup(recorded, "success")))
-    return HMP_FAIL(error, "hmp reports no success here");
+  const json_t *success = lookup(recorded, "success");
+  if (json_is_null(success) == (env->domain->succeeded != NULL) ||
+      step.succeeded != (json_is_true(success) || json_number_value(success) != 0))
+    return HMP_FAIL(error, "success differs");
   return verify_observation(env, recorded, error) &&
          expect("reward", &step.reward, 1, lookup(recorded, "reward"), RECORDED, error);
 }
@@ -184,16 +186,33 @@ static bool verify_segments(const Hmp__TaskBundle *task, hmp_environment *after_
 static Hmp__TaskBundle *compile(const json_t *reference, hmp_error *error) {
   const char *suite = json_string_value(lookup(reference, "suite"));
   const char *name = json_string_value(lookup(reference, "task"));
-  if (suite && name && !strcmp(suite, "dmc")) return hmp_task_compile(name, error);
+  static const char *const prefixes[][2] = {
+      {"dmc", ""}, {"gymnasium", "gym/"}, {"metaworld", "metaworld/"}};
+  for (int i = 0; suite && name && i < HMP_LENGTH(prefixes); i++) {
+    if (strcmp(suite, prefixes[i][0]) != 0) continue;
+    char full[256];
+    snprintf(full, sizeof full, "%s%s", prefixes[i][1], name);
+    return hmp_task_compile(full, error);
+  }
   hmp_error_set(error, "unknown task '%s' of suite '%s'", name ? name : "", suite ? suite : "");
   return NULL;
+}
+
+static bool verify_listing(const Hmp__TaskBundle *task, hmp_error *error) {
+  int index = 0;
+  while (strcmp(hmp_task_name(index), task->name) != 0) index++;
+  const hmp_sizes listed = hmp_task_sizes(index);
+  return (listed.observations == (int)task->observation_size &&
+          listed.actions == (int)task->action_size) ||
+         HMP_FAIL(error, "`hmp tasks` lists other sizes");
 }
 
 bool verify_task(const json_t *reference, hmp_error *error) {
   Hmp__TaskBundle *task = compile(reference, error);
   hmp_environment *env = task ? hmp_environment_new(task, (hmp_random){1}, error) : NULL;
   const bool ok =
-      env && verify_sizes(env, reference, error) && verify_layout(env, reference, error) &&
+      env && verify_listing(task, error) && verify_sizes(env, reference, error) &&
+      verify_layout(env, reference, error) &&
       verify_action_bound(env, reference, "action_low", -1, error) &&
       verify_action_bound(env, reference, "action_high", 1, error) &&
       verify_segments(task, env, lookup(reference, "segments"), error) &&

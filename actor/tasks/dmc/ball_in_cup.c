@@ -28,6 +28,7 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_ball_in_cup = {
     .suite = &hmp_dmc,
     .model = "ball_in_cup.xml",
+    .sizes = {8, 2},
     .substeps = 10,
     .named = {[TARGET] = {mjOBJ_SITE, "target"},
               [BALL] = {mjOBJ_BODY, "ball"},

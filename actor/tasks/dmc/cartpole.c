@@ -57,16 +57,19 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_cartpole = {
     .suite = &hmp_dmc,
     .model = "cartpole.xml",
+    .sizes = {5, 1},
     .substeps = 1,
     .edit = edit,
     .reset = reset,
     .observe = observe,
     .reward = reward,
-    .tasks = (const hmp_task[]){{"cartpole-balance", 0, 1},
-                                {"cartpole-balance_sparse", SPARSE, 1},
-                                {"cartpole-swingup", SWING_UP, 1},
-                                {"cartpole-swingup_sparse", SWING_UP | SPARSE, 1},
-                                {"cartpole-two_poles", SWING_UP, 2},
-                                {"cartpole-three_poles", SWING_UP, 3},
-                                {}},
+    .tasks =
+        (const hmp_task[]){
+            {"cartpole-balance", .variant = 0, .goal = 1},
+            {"cartpole-balance_sparse", .variant = SPARSE, .goal = 1},
+            {"cartpole-swingup", .variant = SWING_UP, .goal = 1},
+            {"cartpole-swingup_sparse", .variant = SWING_UP | SPARSE, .goal = 1},
+            {"cartpole-two_poles", .variant = SWING_UP, .goal = 2, .sizes = {8, 1}},
+            {"cartpole-three_poles", .variant = SWING_UP, .goal = 3, .sizes = {11, 1}},
+            {}},
 };

@@ -26,6 +26,7 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_cheetah = {
     .suite = &hmp_dmc,
     .model = "cheetah.xml",
+    .sizes = {17, 6},
     .substeps = 1,
     .named = {[VELOCITY] = {mjOBJ_SENSOR, "torso_subtreelinvel"}},
     .reset = reset,

@@ -24,7 +24,7 @@ void hmp_dmc_run(hmp_environment *env, int count) {
 }
 
 static void advance(hmp_environment *env) {
-  hmp_dmc_run(env, env->domain->substeps);
+  hmp_dmc_run(env, env->substeps);
 }
 
 // The controls are not set yet, so they must not show in the sensors.
@@ -39,6 +39,9 @@ const hmp_suite hmp_dmc = {
     .limits = {.episode_steps = 1000, .max_reward = 1},
     .advance = advance,
     .refresh = refresh,
+    .domains =
+        (const hmp_domain *const[]){&hmp_ball_in_cup, &hmp_cartpole, &hmp_cheetah, &hmp_finger,
+                                    &hmp_hopper, &hmp_quadruped, &hmp_reacher, &hmp_walker, NULL},
 };
 
 void hmp_dmc_randomize_joints(hmp_environment *env) {

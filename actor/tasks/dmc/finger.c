@@ -57,6 +57,7 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_finger = {
     .suite = &hmp_dmc,
     .model = "finger.xml",
+    .sizes = {12, 2},
     .substeps = 2,
     .named = {[HINGE] = {mjOBJ_JOINT, "hinge"},
               [CAP] = {mjOBJ_GEOM, "cap1"},
@@ -72,8 +73,8 @@ const hmp_domain hmp_finger = {
     .reset = reset,
     .observe = observe,
     .reward = reward,
-    .tasks = (const hmp_task[]){{"finger-spin", SPIN, 15},
-                                {"finger-turn_easy", TURN, 0.07},
-                                {"finger-turn_hard", TURN, 0.03},
+    .tasks = (const hmp_task[]){{"finger-spin", .variant = SPIN, .goal = 15, .sizes = {9, 2}},
+                                {"finger-turn_easy", .variant = TURN, .goal = 0.07},
+                                {"finger-turn_hard", .variant = TURN, .goal = 0.03},
                                 {}},
 };

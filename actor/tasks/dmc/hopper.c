@@ -20,6 +20,7 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_hopper = {
     .suite = &hmp_dmc,
     .model = "hopper.xml",
+    .sizes = {15, 4},
     .substeps = 4,
     .named = {[TORSO] = {mjOBJ_BODY, "torso"},
               [FOOT] = {mjOBJ_BODY, "foot"},

@@ -57,6 +57,7 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_quadruped = {
     .suite = &hmp_dmc,
     .model = "quadruped.xml",
+    .sizes = {78, 12},
     .substeps = 4,
     .named = {[TORSO] = {mjOBJ_BODY, "torso"},
               [VELOCITY] = {mjOBJ_SENSOR, "velocimeter"},

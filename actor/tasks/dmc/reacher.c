@@ -32,6 +32,7 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_reacher = {
     .suite = &hmp_dmc,
     .model = "reacher.xml",
+    .sizes = {6, 2},
     .substeps = 1,
     .named = {[TARGET] = {mjOBJ_GEOM, "target"}, [FINGER] = {mjOBJ_GEOM, "finger"}},
     .reset = reset,

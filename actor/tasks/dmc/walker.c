@@ -28,6 +28,7 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_walker = {
     .suite = &hmp_dmc,
     .model = "walker.xml",
+    .sizes = {24, 6},
     .substeps = 10,
     .named = {[TORSO] = {mjOBJ_BODY, "torso"}, [VELOCITY] = {mjOBJ_SENSOR, "torso_subtreelinvel"}},
     .reset = hmp_dmc_randomize_joints,
