@@ -75,7 +75,8 @@ hmp_actor *hmp_actor_new(const hmp_config *config, const Hmp__TaskBundle *task, 
 
   for (stream *s = actor->streams; s < actor->streams + actor->stream_count; s++) {
     s->current = s->records = HMP_NEW(float, stream_floats);
-    s->environment = hmp_environment_new(task, hmp_random_split(&actor->random), error);
+    s->environment = hmp_environment_beside(actor->streams->environment, task,
+                                            hmp_random_split(&actor->random), error);
     if (!s->environment) {
       hmp_actor_free(actor);
       return NULL;

@@ -12,7 +12,7 @@ enum { STRETCH = 50 };  // steps between looks at whether playing on is worth it
 
 typedef struct {
   hmp_environment *environment;
-  double total;
+  double measures[HMP_MEASURE_COUNT];
   int steps;
   bool over;
 } episode;
@@ -38,7 +38,8 @@ hmp_episodes *hmp_episodes_new(const hmp_architecture *architecture, const Hmp__
   hmp_episodes *e = HMP_NEW(hmp_episodes, 1);
   e->hold = architecture->hold_action ? 2 : 1;
   for (int i = 0; i < AT_ONCE; i++) {
-    e->episodes[i].environment = hmp_environment_new(task, hmp_random_split(&random), error);
+    e->episodes[i].environment =
+        hmp_environment_beside(e->episodes->environment, task, hmp_random_split(&random), error);
     if (e->episodes[i].environment) continue;
     hmp_episodes_free(e);
     return NULL;
@@ -78,7 +79,8 @@ bool hmp_episodes_load(hmp_episodes *e, const Hmp__Weights *weights, hmp_error *
 static void hold_action(episode *played, const float *action, int steps) {
   for (; steps > 0 && !played->over; steps--) {
     const hmp_step step = hmp_environment_step(played->environment, action);
-    played->total += step.reward;
+    played->measures[HMP_RETURN] += step.reward;
+    if (step.succeeded) played->measures[HMP_SUCCESS] = 1;
     played->steps++;
     played->over = hmp_step_ends_episode(step);
   }
@@ -104,8 +106,31 @@ static void play_stretch(void *context, int index, int) {
   }
 }
 
-// Plays up to AT_ONCE episodes side by side, while their returns can still add up to `needed`.
-static bool play_together(hmp_episodes *e, hmp_score *score, int count, double needed) {
+bool hmp_episodes_have_success(const hmp_episodes *e) {
+  return e->limits.has_success;
+}
+
+static double at_best(const hmp_episodes *e, const episode *played, hmp_measure measure) {
+  if (played->over) return played->measures[measure];
+  if (measure == HMP_SUCCESS) return 1;
+  return played->measures[measure] +
+         e->limits.max_reward * (e->limits.episode_steps - played->steps);
+}
+
+static void add_to_score(hmp_score *score, const episode *played) {
+  score->episodes++;
+  score->steps += played->steps;
+  for (int i = 0; i < HMP_MEASURE_COUNT; i++) {
+    score->sums[i] += played->measures[i];
+    score->sums_of_squares[i] += played->measures[i] * played->measures[i];
+  }
+  hmp_environment_add_terms(played->environment, score->terms);
+}
+
+// Plays up to AT_ONCE episodes side by side, while a measure of theirs can still add up to
+// `needed`.
+static bool play_together(hmp_episodes *e, hmp_score *score, int count, hmp_measure measure,
+                          double needed) {
   const episode *end = e->episodes + count;
   e->running = count;
   e->stretch = isfinite(needed) ? STRETCH : e->limits.episode_steps;
@@ -116,44 +141,39 @@ static bool play_together(hmp_episodes *e, hmp_score *score, int count, double n
   bool hopeless = false;
   for (int live = count; live > 0 && !hopeless;) {
     hmp_parallel_for(e->threads, count == 1 ? 1 : e->player_count, play_stretch, e);
-    double at_best = 0;
+    double most = 0;
     live = 0;
     for (const episode *each = e->episodes; each < end; each++) {
       live += !each->over;
-      at_best += each->total;
-      if (!each->over) at_best += e->limits.max_reward * (e->limits.episode_steps - each->steps);
+      most += at_best(e, each, measure);
     }
-    hopeless = live > 0 && at_best < needed;
+    hopeless = live > 0 && most < needed;
   }
-  for (const episode *each = e->episodes; each < end; each++) {
-    score->steps += each->steps;
-    score->sum += each->total;
-    score->sum_of_squares += each->total * each->total;
-  }
-  score->episodes += count;
+  for (const episode *each = e->episodes; each < end; each++) add_to_score(score, each);
   return !hopeless;
 }
 
-bool hmp_episodes_play(hmp_episodes *e, hmp_score *score, int count, double needed) {
-  const double needed_sum = needed * (score->episodes + count);
+bool hmp_episodes_play(hmp_episodes *e, hmp_score *score, int count, hmp_goal goal) {
+  const double needed_sum = goal.mean * (score->episodes + count);
   hmp_score extended = *score;
   bool finished = true;
   while (count > 0 && finished) {
     const int together = HMP_MIN(count, AT_ONCE);
     count -= together;
-    const double later_at_best = count ? count * e->limits.max_reward * e->limits.episode_steps : 0;
-    finished = play_together(e, &extended, together, needed_sum - extended.sum - later_at_best);
+    const double later = count ? count * at_best(e, &(episode){}, goal.measure) : 0;
+    finished = play_together(e, &extended, together, goal.measure,
+                             needed_sum - extended.sums[goal.measure] - later);
   }
   if (finished) *score = extended;
   score->steps = extended.steps;
   return finished;
 }
 
-double hmp_score_mean(const hmp_score *score) {
-  return score->sum / score->episodes;
+double hmp_score_mean(const hmp_score *score, hmp_measure measure) {
+  return score->sums[measure] / score->episodes;
 }
 
-double hmp_score_std(const hmp_score *score) {
-  const double mean = hmp_score_mean(score);
-  return sqrt(fmax(0, score->sum_of_squares / score->episodes - mean * mean));
+double hmp_score_std(const hmp_score *score, hmp_measure measure) {
+  const double mean = hmp_score_mean(score, measure);
+  return sqrt(fmax(0, score->sums_of_squares[measure] / score->episodes - mean * mean));
 }

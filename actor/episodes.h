@@ -6,11 +6,22 @@
 
 typedef struct hmp_episodes hmp_episodes;
 
+// An episode succeeds if any of its steps does, which is Meta-World's protocol.
+typedef enum { HMP_RETURN, HMP_SUCCESS, HMP_MEASURE_COUNT } hmp_measure;
+
 typedef struct {
   int episodes;
-  double sum, sum_of_squares;  // of the returns
+  double sums[HMP_MEASURE_COUNT], sums_of_squares[HMP_MEASURE_COUNT];
+  double terms[HMP_MAX_TERMS];  // sums too
   int64_t steps;
 } hmp_score;
+
+// A mean to reach.
+typedef struct {
+  hmp_measure measure;
+  double mean;
+} hmp_goal;
+#define HMP_NO_GOAL ((hmp_goal){HMP_RETURN, -INFINITY})
 
 hmp_episodes *hmp_episodes_new(const hmp_architecture *architecture, const Hmp__TaskBundle *task,
                                hmp_random random, hmp_error *error);
@@ -20,9 +31,11 @@ void hmp_episodes_archive(hmp_episodes *episodes, hmp_archive *archive);
 
 bool hmp_episodes_load(hmp_episodes *episodes, const Hmp__Weights *weights, hmp_error *error);
 
-// Adds `count` fresh episodes to `score`. Gives up, with only the steps added, once the score's
-// mean can no longer reach `needed`; -INFINITY plays to the end.
-bool hmp_episodes_play(hmp_episodes *episodes, hmp_score *score, int count, double needed);
+bool hmp_episodes_have_success(const hmp_episodes *episodes);
 
-double hmp_score_mean(const hmp_score *score);
-double hmp_score_std(const hmp_score *score);
+// Adds `count` fresh episodes to `score`. Gives up, with only the steps added, once the score can
+// no longer reach the goal.
+bool hmp_episodes_play(hmp_episodes *episodes, hmp_score *score, int count, hmp_goal goal);
+
+double hmp_score_mean(const hmp_score *score, hmp_measure measure);
+double hmp_score_std(const hmp_score *score, hmp_measure measure);

@@ -15,7 +15,7 @@ static const double GOAL_MARGIN = 0.1;
 
 struct hmp_evaluator {
   hmp_episodes *episodes;
-  double goal;
+  hmp_goal goal;  // infinite if there is none
   int64_t every, step_limit;
   int episode_count, confirmations;
   int64_t next_regular, next_try;  // in the actors' steps
@@ -23,12 +23,14 @@ struct hmp_evaluator {
   hmp_hold *hold;
   void *context;
   Hmp__Evaluation report;
+  double terms[HMP_MAX_TERMS];
+  size_t term_count;
 };
 
 // Left to itself, it evaluates often while the return climbs fast, unless tries are watching
 // already.
 static void schedule_regular(hmp_evaluator *e, int64_t env_steps) {
-  const double shortest = isfinite(e->goal) ? 100e3 : 20e3;
+  const double shortest = isfinite(e->goal.mean) ? 100e3 : 20e3;
   e->next_regular = e->every == HMP_AUTO
                         ? env_steps + (int64_t)fmin(fmax((double)env_steps / 2, shortest), 200e3)
                         : (env_steps / e->every + 1) * e->every;
@@ -44,7 +46,10 @@ hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle
   *e = (hmp_evaluator){.episodes = episodes,
                        .hold = hold,
                        .context = context,
-                       .goal = config->stop_at_return,
+                       .goal = isfinite(config->stop_at_success)
+                                   ? (hmp_goal){HMP_SUCCESS, config->stop_at_success}
+                                   : (hmp_goal){HMP_RETURN, config->stop_at_return},
+                       .term_count = task->n_terms,
                        .every = config->eval_every,
                        .step_limit = config->steps,
                        .episode_count = config->eval_episodes};
@@ -66,15 +71,21 @@ void hmp_evaluator_archive(hmp_evaluator *e, hmp_archive *archive) {
   hmp_episodes_archive(e->episodes, archive);
 }
 
+static bool meets_goal(const hmp_evaluator *e, const hmp_score *score) {
+  return hmp_score_mean(score, e->goal.measure) >= e->goal.mean;
+}
+
 // A run is evaluated many times, so a few good episodes prove little: one in five may still fail.
 // The standard error therefore counts one more episode, that returned nothing. And each further
 // confirmation is another chance to pass by luck, so the bar rises as their number does.
 static bool is_beyond_doubt(const hmp_evaluator *e, const hmp_score *score) {
   const double errors = sqrt(STANDARD_ERRORS * STANDARD_ERRORS + 2 * log(e->confirmations));
-  const double mean = hmp_score_mean(score);
+  const double mean = hmp_score_mean(score, e->goal.measure);
   const double error =
-      sqrt(score->episodes * pow(hmp_score_std(score), 2) + mean * mean) / score->episodes;
-  return score->episodes >= WAVE && mean - errors * error >= e->goal - GOAL_MARGIN * fabs(e->goal);
+      sqrt(score->episodes * pow(hmp_score_std(score, e->goal.measure), 2) + mean * mean) /
+      score->episodes;
+  return score->episodes >= WAVE &&
+         mean - errors * error >= e->goal.mean - GOAL_MARGIN * fabs(e->goal.mean);
 }
 
 // Extends `score` until it is clear whether the goal is reached.
@@ -84,8 +95,7 @@ static bool confirm_goal(hmp_evaluator *e, hmp_score *score) {
   bool reached = true;
   while (reached && (score->episodes == 0 || !is_beyond_doubt(e, score)))
     reached = score->episodes < MOST_EPISODES &&
-              hmp_episodes_play(e->episodes, score, WAVE, e->goal) &&
-              hmp_score_mean(score) >= e->goal;
+              hmp_episodes_play(e->episodes, score, WAVE, e->goal) && meets_goal(e, score);
   if (e->hold && !reached) e->hold(e->context, false);
   return reached;
 }
@@ -93,7 +103,7 @@ static bool confirm_goal(hmp_evaluator *e, hmp_score *score) {
 static bool try_goal(hmp_evaluator *e, hmp_score *score, int64_t env_steps) {
   hmp_score attempt = {};
   const bool reached = hmp_episodes_play(e->episodes, &attempt, 1, e->goal) &&
-                       attempt.sum >= e->goal && confirm_goal(e, score);
+                       meets_goal(e, &attempt) && confirm_goal(e, score);
   e->next_try = env_steps + (int64_t)((double)attempt.steps / TRY_SHARE +
                                       (double)score->steps / CONFIRMATION_SHARE);
   return reached;
@@ -104,7 +114,7 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
   const int64_t env_steps = (int64_t)weights->env_steps;
   if (!last && env_steps >= e->step_limit) return NULL;  // the last weights are about to come
   const bool regular = last || env_steps >= e->next_regular;
-  if (!regular && (!isfinite(e->goal) || env_steps < e->next_try)) return NULL;
+  if (!regular && (!isfinite(e->goal.mean) || env_steps < e->next_try)) return NULL;
   hmp_error error;
   if (!hmp_episodes_load(e->episodes, weights, &error)) {
     hmp_log("not evaluated: %s", error.text);
@@ -114,8 +124,8 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
   bool reached = false;
   if (regular) {
     schedule_regular(e, env_steps);
-    hmp_episodes_play(e->episodes, &score, e->episode_count, -INFINITY);
-    reached = !last && hmp_score_mean(&score) >= e->goal && confirm_goal(e, &score);
+    hmp_episodes_play(e->episodes, &score, e->episode_count, HMP_NO_GOAL);
+    reached = !last && meets_goal(e, &score) && confirm_goal(e, &score);
   } else {
     reached = try_goal(e, &score, env_steps);
     if (!reached) return NULL;
@@ -123,8 +133,13 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
   hmp__evaluation__init(&e->report);
   e->report.weights = (Hmp__Weights *)weights;
   e->report.episodes = score.episodes;
-  e->report.return_mean = hmp_score_mean(&score);
-  e->report.return_std = hmp_score_std(&score);
+  e->report.return_mean = hmp_score_mean(&score, HMP_RETURN);
+  e->report.return_std = hmp_score_std(&score, HMP_RETURN);
+  e->report.has_success = hmp_episodes_have_success(e->episodes);
+  e->report.success = hmp_score_mean(&score, HMP_SUCCESS);
+  for (size_t i = 0; i < e->term_count; i++) e->terms[i] = score.terms[i] / score.episodes;
+  e->report.terms = e->terms;
+  e->report.n_terms = e->term_count;
   e->report.reached_goal = reached;
   e->report.last = last;
   return &e->report;

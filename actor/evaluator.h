@@ -1,6 +1,6 @@
 // Decides which weights to score while training goes on, and scores them. It does no I/O.
 //
-// It evaluates every `eval_every` steps. With `stop_at_return` it also tries a single episode in
+// It evaluates every `eval_every` steps. With a goal to stop at, it also tries a single episode in
 // between, as often as a small share of the actors' steps pays for, and drops it once it cannot
 // reach the goal. Fresh episodes then have to confirm a try that did.
 #pragma once

@@ -17,6 +17,19 @@ bool hmp_is_folder(const char *path) {
   return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+hmp_path hmp_path_beside(const char *file, const char *name) {
+  const char *slash = file && *name != '/' ? strrchr(file, '/') : NULL;
+  hmp_path path;
+  snprintf(path.text, sizeof path.text, "%.*s%s", slash ? (int)(slash + 1 - file) : 0,
+           slash ? file : "", name);
+  return path;
+}
+
+bool hmp_has_extension(const char *path, const char *extension) {
+  const char *dot = strrchr(path, '.');
+  return dot && !strcasecmp(dot + 1, extension);
+}
+
 static bool too_large(const char *path, size_t limit, hmp_error *error) {
   return HMP_FAIL(error, "%s: larger than the limit of %zu KiB", path, limit >> 10);
 }

@@ -18,6 +18,12 @@ typedef struct {
 
 hmp_path hmp_path_in(const char *folder, const char *name);
 
+// `name` if it is absolute, and else that in the folder of `file`, which may be NULL.
+hmp_path hmp_path_beside(const char *file, const char *name);
+
+// In any letter case.
+bool hmp_has_extension(const char *path, const char *extension);
+
 // A NUL follows the data, so that text can be used as a string.
 bool hmp_file_read(hmp_bytes *contents, const char *path, size_t limit, hmp_error *error);
 

@@ -14,6 +14,11 @@ static int fold(char letter) {
   return letter == '-' ? '_' : tolower((unsigned char)letter);
 }
 
+bool hmp_names_are_alike(const char *a, const char *b) {
+  for (; *a && fold(*a) == fold(*b); a++) b++;
+  return *a == *b;
+}
+
 // Levenshtein's distance, one row at a time.
 static int distance(const char *typed, const char *name) {
   const int length = (int)strnlen(typed, LONGEST_COMPARED);
@@ -33,12 +38,14 @@ static int distance(const char *typed, const char *name) {
 
 int hmp_name_find(const char *typed, const char *noun, hmp_name_at *name_at, const void *names,
                   hmp_error *error) {
+  for (int index = 0; name_at(names, index); index++)
+    if (hmp_names_are_alike(typed, name_at(names, index))) return index;
   const char *nearest = "";
   int least = INT_MAX;
   for (int index = 0; name_at(names, index); index++) {
     const char *name = name_at(names, index);
     int edits = distance(typed, name);
-    if (edits == 0) return index;
+
     if (strlen(typed) > 3 && strcasestr(name, typed)) edits = 1;  // a part of the name
     if (edits < least) {
       least = edits;

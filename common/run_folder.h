@@ -5,6 +5,7 @@
 #include "common/net/keys.h"
 
 #define HMP_CONFIG_FILE "config.yaml"
+#define HMP_TASK_FILE "task.bin"  // compiled, so that the run outlives its task's files
 #define HMP_POLICY_FILE "policy.hmp"
 #define HMP_EVAL_FILE "eval.csv"
 #define HMP_METRICS_FILE "metrics.csv"

@@ -8,7 +8,6 @@
 
 #include "common/file.h"
 #include "common/metrics/events.h"
-#include "common/policy/policy_file.h"
 #include "common/run_folder.h"
 
 void hmp_recorder_init(hmp_recorder *recorder, const char *folder, const hmp_config *config,
@@ -19,7 +18,7 @@ void hmp_recorder_init(hmp_recorder *recorder, const char *folder, const hmp_con
                              .evaluations.name = HMP_EVAL_FILE,
                              .metrics.name = HMP_METRICS_FILE,
                              .best = HMP__WEIGHTS__INIT,
-                             .best_return = NAN};
+                             .merit = {NAN, NAN}};
   recorder->best.n_values = weight_count;
   recorder->best.values = HMP_NEW(float, weight_count);
 }
@@ -29,7 +28,7 @@ void hmp_recorder_archive(hmp_recorder *recorder, hmp_archive *archive) {
     hmp_csv *csv = i ? &recorder->metrics : &recorder->evaluations;
     csv->lines = hmp_archive_count(archive, csv->name, csv->lines, HMP_LARGEST_COUNT);
   }
-  HMP_ARCHIVE(archive, "best.return", recorder->best_return);
+  HMP_ARCHIVE(archive, "best.merit", recorder->merit);
   HMP_ARCHIVE(archive, "best.version", recorder->best.version);
   HMP_ARCHIVE(archive, "best.env_steps", recorder->best.env_steps);
   HMP_ARCHIVE(archive, "best.updates", recorder->best.updates);
@@ -65,20 +64,25 @@ static bool reopen(const hmp_recorder *recorder, hmp_csv *csv, hmp_error *error)
          write_failed(recorder, csv, error);
 }
 
-static void keep_as_best(hmp_recorder *recorder, const Hmp__Weights *weights, double return_mean) {
+// Success counts before the return, which in a shaped task can be high without it.
+static bool is_better(hmp_merit a, hmp_merit b) {
+  return a.success > b.success || (!(a.success < b.success) && !(a.return_mean <= b.return_mean));
+}
+
+static void keep_as_best(hmp_recorder *recorder, const Hmp__Weights *weights, hmp_merit merit) {
   memmove(recorder->best.values, weights->values, sizeof(float) * recorder->best.n_values);
   recorder->best.version = weights->version;
   recorder->best.env_steps = weights->env_steps;
   recorder->best.updates = weights->updates;
-  recorder->best_return = return_mean;
+  recorder->merit = merit;
 }
 
-bool hmp_record_policy(hmp_recorder *recorder, const Hmp__Weights *weights, double return_mean,
+bool hmp_record_policy(hmp_recorder *recorder, const Hmp__Weights *weights, hmp_merit merit,
                        hmp_error *error) {
   if (!hmp_policy_file_write(hmp_path_in(recorder->folder, HMP_POLICY_FILE).text, recorder->task,
-                             &recorder->architecture, weights, return_mean, error))
+                             &recorder->architecture, weights, merit, error))
     return false;
-  keep_as_best(recorder, weights, return_mean);
+  keep_as_best(recorder, weights, merit);
   return true;
 }
 
@@ -87,13 +91,15 @@ static bool settle_policy(hmp_recorder *recorder, bool exactly, hmp_error *error
       exactly ? NULL
               : hmp_policy_file_read(hmp_path_in(recorder->folder, HMP_POLICY_FILE).text,
                                      &(hmp_architecture){}, &(hmp_error){});
+  const hmp_merit merit = {saved ? saved->return_mean : NAN,
+                           saved && saved->has_success ? saved->success : NAN};
   const bool keep = saved && saved->has_return_mean &&
                     saved->weights->n_values == recorder->best.n_values &&
-                    !(saved->return_mean < recorder->best_return);
-  if (keep) keep_as_best(recorder, saved->weights, saved->return_mean);
+                    (isnan(recorder->merit.return_mean) || !is_better(recorder->merit, merit));
+  if (keep) keep_as_best(recorder, saved->weights, merit);
   free(saved);
-  return keep || isnan(recorder->best_return) ||
-         hmp_record_policy(recorder, &recorder->best, recorder->best_return, error);
+  return keep || isnan(recorder->merit.return_mean) ||
+         hmp_record_policy(recorder, &recorder->best, recorder->merit, error);
 }
 
 bool hmp_recorder_open(hmp_recorder *recorder, bool exactly, hmp_error *error) {
@@ -101,13 +107,17 @@ bool hmp_recorder_open(hmp_recorder *recorder, bool exactly, hmp_error *error) {
       !reopen(recorder, &recorder->metrics, error))
     return false;
   if (recorder->evaluations.lines == 0) {
-    fputs("env_steps,updates,wall_s,return_mean,return_std,success,episodes\n",
+    fputs("env_steps,updates,wall_s,return_mean,return_std,success,episodes",
           recorder->evaluations.file);
+    for (size_t i = 0; i < recorder->task->n_terms; i++)
+      fprintf(recorder->evaluations.file, ",%s", recorder->task->terms[i]);
+    fputc('\n', recorder->evaluations.file);
     if (!end_line(recorder, &recorder->evaluations, error)) return false;
   }
   if (recorder->metrics.lines == 0) {
-    hmp_metrics_write_header(&(hmp_metrics){.component_count = recorder->architecture.head_count},
-                             recorder->metrics.file);
+    hmp_metrics columns = {.component_count = recorder->architecture.head_count};
+    hmp_metrics_add_terms(&columns, recorder->task, NULL);
+    hmp_metrics_write_header(&columns, recorder->metrics.file);
     if (!end_line(recorder, &recorder->metrics, error)) return false;
   }
   return settle_policy(recorder, exactly, error);
@@ -138,15 +148,19 @@ void hmp_recorder_close(hmp_recorder *recorder) {
 
 bool hmp_record_evaluation(hmp_recorder *recorder, const Hmp__Evaluation *evaluation,
                            double wall_seconds, hmp_error *error) {
-  if ((evaluation->reached_goal || !(evaluation->return_mean <= recorder->best_return)) &&
-      !hmp_record_policy(recorder, evaluation->weights, evaluation->return_mean, error))
+  const hmp_merit merit = {evaluation->return_mean,
+                           evaluation->has_success ? evaluation->success : NAN};
+  if ((evaluation->reached_goal || is_better(merit, recorder->merit)) &&
+      !hmp_record_policy(recorder, evaluation->weights, merit, error))
     return false;
   FILE *csv = recorder->evaluations.file;
   fprintf(csv, "%lu,%lu,%.3f,%.7g,%.7g,", evaluation->weights->env_steps,
           evaluation->weights->updates, wall_seconds, evaluation->return_mean,
           evaluation->return_std);
   if (evaluation->has_success) fprintf(csv, "%.7g", evaluation->success);
-  fprintf(csv, ",%u\n", evaluation->episodes);
+  fprintf(csv, ",%u", evaluation->episodes);
+  for (size_t i = 0; i < evaluation->n_terms; i++) fprintf(csv, ",%.7g", evaluation->terms[i]);
+  fputc('\n', csv);
   const int64_t step = (int64_t)evaluation->weights->env_steps;
   hmp_events_write_scalar(recorder->events, step, "eval/return_mean", evaluation->return_mean);
   hmp_events_write_scalar(recorder->events, step, "eval/return_std", evaluation->return_std);

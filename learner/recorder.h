@@ -4,6 +4,7 @@
 #include "common/archive.h"
 #include "common/config/config.h"
 #include "common/metrics/metrics.h"
+#include "common/policy/policy_file.h"
 #include "proto/wire.pb-c.h"
 
 typedef struct {
@@ -18,8 +19,8 @@ typedef struct {
   hmp_architecture architecture;
   hmp_csv evaluations, metrics;
   FILE *events;
-  Hmp__Weights best;   // the saved policy's
-  double best_return;  // NaN until one is evaluated
+  Hmp__Weights best;  // the saved policy's
+  hmp_merit merit;    // its
 } hmp_recorder;
 
 // `folder` and `task` must outlast it. It touches no file until it is opened.
@@ -39,6 +40,6 @@ void hmp_recorder_close(hmp_recorder *recorder);
 bool hmp_record_evaluation(hmp_recorder *recorder, const Hmp__Evaluation *evaluation,
                            double wall_seconds, hmp_error *error);
 bool hmp_record_metrics(hmp_recorder *recorder, const hmp_metrics *metrics, hmp_error *error);
-// `return_mean` is NaN for weights that were not evaluated.
-bool hmp_record_policy(hmp_recorder *recorder, const Hmp__Weights *weights, double return_mean,
+
+bool hmp_record_policy(hmp_recorder *recorder, const Hmp__Weights *weights, hmp_merit merit,
                        hmp_error *error);

@@ -22,7 +22,10 @@ struct hmp_run {
   Hmp__Weights weights;
   Hmp__ReplayStatus replay;
   double noted[HMP_METRIC_COUNT];  // added to what is measured
-  double last_return;
+  struct {
+    hmp_merit merit;
+    double terms[HMP_MAX_TERMS];
+  } latest;  // evaluation
   hmp_phase phase;
   const char *stop_reason;
   bool failed;
@@ -46,7 +49,7 @@ static void archive_run(hmp_run *run, hmp_archive *archive) {
   HMP_ARCHIVE(archive, "env_steps", run->replay.env_steps);
   HMP_ARCHIVE(archive, "inserted", run->replay.inserted);
   HMP_ARCHIVE(archive, "weights.env_steps", weights_steps);
-  HMP_ARCHIVE(archive, "last_return", run->last_return);
+  HMP_ARCHIVE(archive, "latest_evaluation", run->latest);
   if (run->setup.archive_roles) run->setup.archive_roles(run->setup.roles, archive);
   if (!archive->loading || archive->failed) return;
   run->replay.sampled =
@@ -153,7 +156,7 @@ hmp_run *hmp_run_load(const hmp_run_setup *setup, hmp_error *error) {
   run->weights = hmp_learner_weights(run->learner);
   run->checkpoints = hmp_checkpoints_of(setup->folder);
   run->next_checkpoint = hmp_now() + run->config.checkpoint_seconds;
-  run->last_return = NAN;
+  run->latest.merit = (hmp_merit){NAN, NAN};
   hmp_recorder_init(&run->recorder, setup->folder, setup->config, setup->task,
                     run->weights.n_values);
   if (hmp_launch_record_read(&run->launch, setup->folder, error) && restore(run, error)) return run;
@@ -226,8 +229,12 @@ static bool may_write(hmp_run *run) {
 static hmp_metrics measure(const hmp_run *run) {
   hmp_metrics metrics = *hmp_learner_metrics(run->learner);
   hmp_meter_fill(&run->meter, &metrics, &run->replay, run->weights.version);
-  metrics.values[HMP_METRIC_return_mean] = run->last_return;
-  metrics.values[HMP_METRIC_best_return] = run->recorder.best_return;
+  metrics.values[HMP_METRIC_return_mean] = run->latest.merit.return_mean;
+  metrics.values[HMP_METRIC_success] = run->latest.merit.success;
+  metrics.values[HMP_METRIC_best_return] = run->recorder.merit.return_mean;
+  metrics.values[HMP_METRIC_best_success] = run->recorder.merit.success;
+  hmp_metrics_add_terms(&metrics, run->setup.task,
+                        isnan(run->latest.merit.return_mean) ? NULL : run->latest.terms);
   metrics.values[HMP_METRIC_restarts] = run->launch.epoch - 1;
   for (int i = 0; i < HMP_METRIC_COUNT; i++) metrics.values[i] += run->noted[i];
   return metrics;
@@ -284,16 +291,21 @@ bool hmp_run_take_evaluation(hmp_run *run, const Hmp__Evaluation *evaluation) {
   const Hmp__Weights *weights = evaluation->weights;
   if (weights->n_values != run->weights.n_values ||
       !hmp_all_finite(weights->values, weights->n_values) || !isfinite(evaluation->return_mean) ||
-      !isfinite(evaluation->return_std) || !isfinite(evaluation->success))
+      !isfinite(evaluation->return_std) || !isfinite(evaluation->success) ||
+      evaluation->n_terms != run->setup.task->n_terms)
     return false;
   if (run->phase == HMP_ENDED || !may_write(run)) return true;
   hmp_log("return %.1f at %lu steps", evaluation->return_mean, weights->env_steps);
   hmp_error error;
-  run->last_return = evaluation->return_mean;
+  run->latest.merit =
+      (hmp_merit){evaluation->return_mean, evaluation->has_success ? evaluation->success : NAN};
+  for (size_t i = 0; i < evaluation->n_terms; i++) run->latest.terms[i] = evaluation->terms[i];
   check(run,
         hmp_record_evaluation(&run->recorder, evaluation, hmp_meter_seconds(&run->meter), &error),
         &error);
-  if (evaluation->reached_goal) move_on(run, HMP_ENDED, "stop_at_return");
+  if (evaluation->reached_goal)
+    move_on(run, HMP_ENDED,
+            isfinite(run->config.stop_at_success) ? "stop_at_success" : "stop_at_return");
   if (evaluation->last && run->phase != HMP_TRAINING) move_on(run, HMP_ENDED, run->stop_reason);
   return true;
 }
@@ -323,8 +335,8 @@ bool hmp_run_finish(hmp_run *run, hmp_error *error) {
   record_metrics(run);
   save(run);
   // An early end still leaves a policy.
-  if (isnan(run->recorder.best_return) && may_write(run))
-    check(run, hmp_record_policy(&run->recorder, &run->weights, NAN, error), error);
+  if (isnan(run->recorder.merit.return_mean) && may_write(run))
+    check(run, hmp_record_policy(&run->recorder, &run->weights, run->recorder.merit, error), error);
   check(run, hmp_checkpoints_flush(&run->checkpoints, error), error);
   if (may_write(run))
     check(run,
@@ -340,7 +352,7 @@ json_t *hmp_run_stats(const hmp_run *run, json_t *processes, const char *waiting
   const hmp_metrics metrics = measure(run);
   const hmp_bottleneck bottleneck = hmp_find_bottleneck(&metrics, waiting_for);
   json_t *stats = json_pack(
-      "{ss ss ss? ss ss ss? so so}", "task", run->setup.task->name, "state",
+      "{so ss ss? ss ss ss? so so}", "task", hmp_json_string(run->setup.task->name), "state",
       run->phase == HMP_ENDED ? "ended" : "training", "stop_reason", run->stop_reason, "bottleneck",
       bottleneck.role, "advice", bottleneck.advice, "waiting_for", waiting_for, "components",
       hmp_component_names(&run->recorder.architecture), "processes", processes);

@@ -1,6 +1,7 @@
 #include "actor/render/film.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "actor/render/canvas.h"
@@ -18,6 +19,7 @@ typedef struct {
   hmp_rollout rollout;
   uint8_t *components;  // of each step
   int steps;
+  bool bare;  // the model has only what collides
   mjvCamera camera;
   mjvScene scene;
   mjrContext context;
@@ -78,6 +80,7 @@ static void shoot(studio *s, FILE *frames) {
   uint8_t *pixels = HMP_NEW(uint8_t, bytes);
   mjvOption option;
   mjv_defaultOption(&option);
+  if (s->bare) memset(option.geomgroup, 1, sizeof option.geomgroup);
   const double steps_for_a_frame = 1 / (hmp_environment_period(env) * format.frames_per_second);
   for (int frame = 0, step = 0; step < s->steps && !ferror(frames);
        step = (int)lround(++frame * steps_for_a_frame)) {
@@ -124,17 +127,37 @@ static bool record(studio *s, hmp_error *error) {
 static void rehearse(studio *s) {
   const hmp_environment *env = s->rollout.environment;
   const double most = ceil(s->film->seconds / hmp_environment_period(env));
-  s->components = HMP_NEW(uint8_t, hmp_environment_limits(env).episode_steps);
+  s->components = HMP_NEW(uint8_t, hmp_environment_limits(env).episode_steps + 1);
   while (!s->rollout.over && s->steps < most) {
     hmp_rollout_step(&s->rollout);
     s->components[s->steps++] = s->rollout.component;
   }
 }
 
+// A policy's own model lacks its looks, so the task is compiled anew. That takes a task file which
+// is still as it was; else the policy's own model has to do.
+static Hmp__TaskBundle *dress(const hmp_film *film, const Hmp__TaskBundle *own, bool *bare,
+                              hmp_error *error) {
+  const char *name = film->task ? film->task : own->name;
+  Hmp__TaskBundle *task = hmp_task_compile_for(HMP_TASK_FOR_SHOW, name, error);
+  const bool same = task && (!own->definition ||
+                             (task->definition && !strcmp(task->definition, own->definition)));
+  if (film->other_task ? task && hmp_bundle_fits(task, own, error) : same) {
+    task->disturbances = own->disturbances ? hmp_format("%s", own->disturbances) : NULL;
+    return task;
+  }
+  hmp_task_free(task);
+  if (film->other_task) return NULL;
+  *bare = true;
+  fprintf(stderr, "The files of %s are gone or have changed, so the film is without textures.\n",
+          own->name);
+  return hmp_bundle_copy(own);
+}
+
 hmp_film_outcome hmp_film_make(const hmp_film *film, const hmp_saved_policy *policy,
                                hmp_error *error) {
-  Hmp__TaskBundle *task = hmp_task_compile_for_show(policy->file->task->name, error);
   studio *s = HMP_NEW(studio, 1);
+  Hmp__TaskBundle *task = dress(film, policy->file->task, &s->bare, error);
   s->film = film;
   s->architecture = &policy->architecture;
   bool ready = task != NULL;

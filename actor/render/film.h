@@ -10,6 +10,8 @@ typedef struct {
   double seconds;      // at most
   const char *camera;  // NULL picks one that follows the robot
   int64_t seed;
+  const char *task;  // as hmp_task_find gives it; NULL is the one that the policy names
+  bool other_task;   // it need not be the one that the policy was trained on
 } hmp_film;
 
 typedef enum { HMP_FILMED, HMP_FILM_REFUSED, HMP_FILM_FAILED } hmp_film_outcome;

@@ -32,6 +32,7 @@ typedef struct {
   hmp_limits limits;
   // Applies the environment's `action`. NULL copies it to the controls, whose ranges it has.
   void (*act)(hmp_environment *);
+  const char *const *action_names;     // NULL takes those of the actuators
   void (*advance)(hmp_environment *);  // only the MuJoCo calls of one control step
   void (*refresh)(hmp_environment *);  // recomputes what follows from a state set by hand
   const hmp_domain *const *domains;    // ends with NULL
@@ -54,7 +55,8 @@ struct hmp_domain {
   bool (*open)(hmp_environment *, hmp_error *);  // once, for a new environment; may be NULL
   void (*reset)(hmp_environment *);              // from the model's default state
   void (*observe)(const hmp_environment *, hmp_observation *);
-  // Called exactly once after each step, and before the others, so it may update `state`.
+  // These two are called once after each step, before the others, so they may update `state`.
+void (*after_step)(hmp_environment *);  // may be NULL
   double (*reward)(const hmp_environment *);
   bool (*terminated)(const hmp_environment *);  // may be NULL
   bool (*succeeded)(const hmp_environment *);   // may be NULL
@@ -73,8 +75,11 @@ struct hmp_task {
 
 struct hmp_environment {
   const hmp_domain *domain;
-  const hmp_task *task;
-  mjModel *model;  // its own, because some tasks edit it at reset
+  const hmp_task *task;  // NULL for a task file
+  char *name;
+  const mjModel *compiled;  // shared, and never edited
+  int *users;               // of that
+  mjModel *model;           // its own, because some tasks edit it at reset
   mjData *data;
   int ids[HMP_MAX_NAMED];
   // These start as the definition says, and `open` may change them.
@@ -82,22 +87,27 @@ struct hmp_environment {
   hmp_limits limits;
   int action_size;
   double ranges[HMP_MAX_ACTIONS][2];
-  void *fixtures;  // a block that `open` may allocate, for what episodes do not change
+  const int *actuators;  // of each action; NULL if they are the model's, in order
+  void *fixtures;        // a block that `open` may allocate, for what episodes do not change
+  int observation_size, term_count;
+  const char *term_names[HMP_MAX_TERMS];
+  struct hmp_disturber *disturber;  // or NULL
+  double frequency;                 // of control, as a share of the task's own
 
   // The domain's `state_size` bytes: zero before each reset, and part of checkpoints, so no
   // pointers.
   void *state;
-  double action[HMP_MAX_ACTIONS];  // the latest, in the task's own units
+  double action[HMP_MAX_ACTIONS];                         // the latest, in the task's own units
+  double terms[HMP_MAX_TERMS], term_sums[HMP_MAX_TERMS];  // of the latest step, and the episode
   hmp_random random, random_at_reset;
   int elapsed;
 };
 
-// Finds a task by its own name. Also routes MuJoCo's messages to the log.
-bool hmp_task_look_up(const hmp_domain **domain, const hmp_task **task, const char *name,
-                      hmp_error *error);
+// A built-in task, or NULL.
+const hmp_task *hmp_task_look_up(const hmp_domain **domain, const char *name, hmp_error *error);
 
-// Takes over `model`.
-hmp_environment *hmp_environment_of(const hmp_domain *domain, const hmp_task *task, mjModel *model,
+// For a bundle that is being compiled, whose plugin_hash it sets. It takes over `model`.
+hmp_environment *hmp_environment_of(Hmp__TaskBundle *bundle, mjModel *model, const char *source,
                                     hmp_error *error);
 
 // A step with `action` already set.

@@ -4,9 +4,8 @@
 #include <jansson.h>
 
 #include "common/archive.h"
+#include "common/policy/bundle.h"
 #include "common/random.h"
-#include "common/record.h"
-#include "proto/policy.pb-c.h"
 
 typedef struct hmp_environment hmp_environment;
 
@@ -21,11 +20,19 @@ typedef struct {
 typedef struct {
   int episode_steps;
   double max_reward;  // of a step; infinite if unknown
+  bool has_success;
 } hmp_limits;
 
-// Reset it before the first step.
-hmp_environment *hmp_environment_new(const Hmp__TaskBundle *bundle, hmp_random random,
-                                     hmp_error *error);
+// Reset it before the first step. It shares the meshes of `other`, which is of the same bundle or
+// NULL.
+hmp_environment *hmp_environment_beside(const hmp_environment *other, const Hmp__TaskBundle *bundle,
+                                        hmp_random random, hmp_error *error);
+
+static inline hmp_environment *hmp_environment_new(const Hmp__TaskBundle *bundle, hmp_random random,
+                                                   hmp_error *error) {
+  return hmp_environment_beside(NULL, bundle, random, error);
+}
+
 void hmp_environment_free(hmp_environment *environment);
 
 hmp_limits hmp_environment_limits(const hmp_environment *environment);
@@ -35,6 +42,8 @@ double hmp_environment_period(const hmp_environment *environment);
 
 // Of the controls: [D][2].
 const double *hmp_environment_ranges(const hmp_environment *environment);
+
+const char *hmp_environment_action_name(const hmp_environment *environment, int action);
 
 static inline double hmp_control_of(float action, const double range[2]) {
   const double clipped = action < -1 ? -1 : action > 1 ? 1 : action;
@@ -57,6 +66,9 @@ hmp_step hmp_environment_step(hmp_environment *environment, const float *action)
 void hmp_environment_advance(hmp_environment *environment, const float *action);
 
 void hmp_environment_observe(const hmp_environment *environment, float *observation);
+
+// Adds each of the bundle's terms, for the episode so far.
+void hmp_environment_add_terms(const hmp_environment *environment, double *sums);
 
 static inline bool hmp_step_ends_episode(hmp_step step) {
   return step.terminated || step.timed_out || step.diverged;

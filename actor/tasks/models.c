@@ -16,6 +16,10 @@ static const hmp_model_source SOURCES[] = {
      "ec982782ddc3b63a41cd9010e406ed272ac49a31", "anybotics_anymal_c"},
 };
 
+const hmp_model_source *hmp_model_source_at(int index) {
+  return index < HMP_LENGTH(SOURCES) ? &SOURCES[index] : NULL;
+}
+
 const hmp_model_source *hmp_model_source_of(const char *folder) {
   for (int i = 0; i < HMP_LENGTH(SOURCES); i++)
     if (!strcmp(folder, SOURCES[i].name)) return &SOURCES[i];
@@ -28,7 +32,7 @@ static const char *variable(const char *name) {
 }
 
 static hmp_path models_folder(void) {
-  if (variable("HMP_MODELS")) return hmp_path_in(variable("HMP_MODELS"), "");
+  if (variable("HMP_MODELS")) return hmp_path_beside(NULL, variable("HMP_MODELS"));
   if (variable("XDG_CACHE_HOME")) return hmp_path_in(variable("XDG_CACHE_HOME"), "hmp/models");
   return hmp_path_in(variable("HOME") ? variable("HOME") : ".", ".cache/hmp/models");
 }

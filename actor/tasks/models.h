@@ -10,6 +10,9 @@ typedef struct {
   const char *url, *commit, *part;
 } hmp_model_source;
 
+// NULL past the last.
+const hmp_model_source *hmp_model_source_at(int index);
+
 // Of a suite's folder; NULL if its models come with hmp.
 const hmp_model_source *hmp_model_source_of(const char *folder);
 

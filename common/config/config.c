@@ -21,12 +21,9 @@ void hmp_config_init(hmp_config *config) {
 }
 
 bool hmp_config_assign(hmp_config *config, const char *assignment, hmp_error *error) {
-  const char *equals = strchr(assignment, '=');
-  if (!equals) return HMP_FAIL(error, "expected KEY=VALUE, not '%.80s'", assignment);
-  char *key = hmp_format("%.*s", (int)(equals - assignment), assignment);
-  const hmp_option *option = hmp_option_find(hmp_options, key, error);
-  free(key);
+  const hmp_option *option = hmp_option_assigned(assignment, error);
   if (!option) return false;
+  const char *equals = strchr(assignment, '=');
   if (option->type != HMP_OPTION_MIXTURE || equals[1] != '[')
     return hmp_option_parse(option, config, equals + 1, error);
   char *yaml = hmp_format("%s: %s", option->name, equals + 1);
@@ -42,6 +39,8 @@ bool hmp_config_check(const hmp_config *config, hmp_error *error) {
   if (config->replay_start > config->replay_size)
     return HMP_FAIL(error, "replay_start (%ld) must not exceed replay_size (%ld)",
                     config->replay_start, config->replay_size);
+  if (isfinite(config->stop_at_return) && isfinite(config->stop_at_success))
+    return HMP_FAIL(error, "set stop_at_return or stop_at_success, not both");
   if (config->deterministic && config->actors == 0)
     return HMP_FAIL(error, "a deterministic run needs actors of its own");
   if (config->reuse > config->target_period)
@@ -63,7 +62,7 @@ char *hmp_config_to_yaml(const hmp_config *config) {
   return text;
 }
 
-static char *text_of(const hmp_option *option, const hmp_config *config) {
+char *hmp_option_text(const hmp_option *option, const hmp_config *config) {
   char *text = NULL;
   FILE *out = open_memstream(&text, &(size_t){});
   hmp_option_print(option, config, out);
@@ -74,7 +73,7 @@ static char *text_of(const hmp_option *option, const hmp_config *config) {
 json_t *hmp_config_to_json(const hmp_config *config) {
   json_t *object = json_object();
   for (const hmp_option *option = hmp_options; option->name; option++) {
-    char *text = text_of(option, config);
+    char *text = hmp_option_text(option, config);
     json_object_set_new(
         object, option->name,
         hmp_json_string(option->type == HMP_OPTION_NAME ? (const char *)config + option->offset
@@ -89,8 +88,8 @@ bool hmp_config_match(const hmp_config *config, const hmp_config *before, hmp_pe
   bool same = true;
   for (const hmp_option *option = hmp_options; same && option->name; option++) {
     if (option->permanence < least) continue;
-    char *now = text_of(option, config);
-    char *earlier = text_of(option, before);
+    char *now = hmp_option_text(option, config);
+    char *earlier = hmp_option_text(option, before);
     same = !strcmp(now, earlier) || HMP_FAIL(error, "%s has to stay %.300s, and cannot be %.300s",
                                              option->name, earlier, now);
     free(now);

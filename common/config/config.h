@@ -7,7 +7,7 @@
 
 #include "common/policy/policy.h"
 
-enum { HMP_AUTO = -1, HMP_NAME_SIZE = 128, HMP_MAX_ACTORS = 1024, HMP_MAX_SEQUENCE = 10 };
+enum { HMP_AUTO = -1, HMP_NAME_SIZE = 1024, HMP_MAX_ACTORS = 1024, HMP_MAX_SEQUENCE = 10 };
 #define HMP_UNLIMITED INT64_MAX
 
 typedef struct {
@@ -25,9 +25,18 @@ typedef struct {
 } hmp_mixture_config;
 
 typedef struct {
+  double control_frequency;
+  int action_delay, observation_delay;
+  double observation_noise;
+  double stuck_probability, drop_probability;
+  int stuck_steps, drop_steps;
+} hmp_disturbances;
+
+typedef struct {
   char task[HMP_NAME_SIZE];
+  hmp_disturbances disturbances;
   int64_t seed, steps;
-  double max_seconds, stop_at_return;  // infinite when not set
+  double max_seconds, stop_at_return, stop_at_success;  // infinite when not set
   int actors, threads, environments;
   double steady_share, steady_noise;
   double restart_after, checkpoint_seconds;
@@ -77,6 +86,14 @@ bool hmp_config_parse(hmp_config *config, const char *text, size_t size, const c
                       hmp_error *error);
 bool hmp_config_load(hmp_config *config, const char *path, hmp_error *error);
 
+// Only those that differ from none at all; release with free().
+char *hmp_disturbances_to_yaml(const hmp_disturbances *disturbances);
+// NULL is none at all.
+bool hmp_disturbances_parse(hmp_disturbances *disturbances, const char *yaml, hmp_error *error);
+// Applies "KEY=VALUE", and refuses any other setting.
+bool hmp_disturbances_assign(hmp_disturbances *disturbances, const char *assignment,
+                             hmp_error *error);
+
 // Refuses settings that are each in range but do not work together.
 bool hmp_config_check(const hmp_config *config, hmp_error *error);
 
@@ -117,3 +134,4 @@ int hmp_config_pool_size(const hmp_config *config);
 // A number as people type it, such as 500000, 5e5 or 500_000.
 bool hmp_parse_number(double *value, const char *text, double low, double high, bool whole,
                       hmp_error *error);
+bool hmp_parse_bool(bool *value, const char *text, hmp_error *error);

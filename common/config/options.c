@@ -2,6 +2,7 @@
 
 // clang-format off
 #define FIELD(field) #field, offsetof(hmp_config, field)
+#define DISTURBANCE(field) #field, offsetof(hmp_config, disturbances.field)
 #define INT(min, max) HMP_OPTION_INT, .low = (min), .high = (max)
 #define INT64(min, max) HMP_OPTION_INT64, .low = (min), .high = (max)
 #define REAL(min, max) HMP_OPTION_REAL, .low = (min), .high = (max)
@@ -25,7 +26,7 @@
 static const char *const NORMED_LAYERS[] = {"first", "all", NULL};
 
 const hmp_option hmp_options[] = {
-  {FIELD(task), HMP_OPTION_NAME, DEFAULT(""), "The task; the command line's TASK replaces it.", FIXED},
+  {FIELD(task), HMP_OPTION_NAME, DEFAULT(""), "A built-in task or a task file; the command line's TASK replaces it.", FIXED},
   {FIELD(seed), INT64(0, 9e15), DEFAULT("0"), "Seeds the networks, the actors and the replay.", FIXED},
   {FIELD(steps), INT64(1, 9e15), .keyword = "unlimited", DEFAULT("1000000"),
    "Stop after this many of the task's control steps."},
@@ -33,6 +34,8 @@ const hmp_option hmp_options[] = {
    "Stop after this long. Given to `hmp resume`, it counts from then."},
   {FIELD(stop_at_return), REAL(-1e12, 1e12), .keyword = "none", DEFAULT("none"),
    "Stop once the mean of at least five greedy episodes reaches this."},
+  {FIELD(stop_at_success), REAL(0, 1), .keyword = "none", DEFAULT("none"),
+   "Stop once this share of greedy episodes succeeds, in a task that defines success."},
   {FIELD(actors), INT(0, HMP_MAX_ACTORS), .keyword = "auto", DEFAULT("auto"),
    "Actor processes on this machine, besides the evaluator. auto: one a core, up to 4.", FIXED_IF_DETERMINISTIC},
   {FIELD(threads), INT(1, 256), .keyword = "auto", DEFAULT("auto"),
@@ -46,8 +49,18 @@ const hmp_option hmp_options[] = {
    "Run all roles in one process, with the same bits for the same seed, binary and CPU.", FIXED},
   {FIELD(checkpoint_seconds), REAL(0.01, 30), DEFAULT("5"), "Seconds between checkpoints."},
   {FIELD(eval_every), INT64(1, 9e15), .keyword = "auto", DEFAULT("auto"),
-   "Control steps between evaluations. auto: half of those so far, from 20k (100k with stop_at_return) to 200k."},
+   "Control steps between evaluations. auto: half of those so far, from 20k (100k with a goal) to 200k."},
   {FIELD(eval_episodes), INT(1, 10000), DEFAULT("5"), "Greedy episodes in an evaluation."},
+
+  {DISTURBANCE(control_frequency), REAL(0.01, 1), DEFAULT("1"),
+   "A factor on the task's control frequency. A step then spans several of the task's own, and sums their rewards.", FIXED},
+  {DISTURBANCE(action_delay), INT(0, 1000), DEFAULT("0"), "Steps that an action takes to arrive.", FIXED},
+  {DISTURBANCE(observation_delay), INT(0, 1000), DEFAULT("0"), "Steps that an observation takes to arrive.", FIXED},
+  {DISTURBANCE(observation_noise), REAL(0, 1e6), DEFAULT("0"), "The std of Gaussian noise on each observed value.", FIXED},
+  {DISTURBANCE(stuck_probability), REAL(0, 1), DEFAULT("0"), "The chance, at each step, that a sensor sticks at its last reading.", FIXED},
+  {DISTURBANCE(stuck_steps), INT(1, 1e6), DEFAULT("1"), "For how long it does.", FIXED},
+  {DISTURBANCE(drop_probability), REAL(0, 1), DEFAULT("0"), "The chance, at each step, that a sensor drops out and reads 0.", FIXED},
+  {DISTURBANCE(drop_steps), INT(1, 1e6), DEFAULT("1"), "For how long it does.", FIXED},
 
   {FIELD(policy), HMP_OPTION_MIXTURE, DEFAULT("nkcd"),
    "A named mixture (nkcd, gaussian, kumaraswamy, categorical, discrete_gaussian, rhpo), or a list of components.", SHAPE},

@@ -6,13 +6,20 @@
 #include "common/config/options.h"
 #include "common/names.h"
 
-static const char *option_name(const void *table, int index) {
+const char *hmp_option_name(const void *table, int index) {
   return ((const hmp_option *)table)[index].name;
 }
 
-const hmp_option *hmp_option_find(const hmp_option *table, const char *name, hmp_error *error) {
-  const int index = hmp_name_find(name, "key", option_name, table, error);
-  return index < 0 ? NULL : &table[index];
+const hmp_option *hmp_option_assigned(const char *assignment, hmp_error *error) {
+  const char *equals = strchr(assignment, '=');
+  if (!equals) {
+    hmp_error_set(error, "expected KEY=VALUE, not '%.80s'", assignment);
+    return NULL;
+  }
+  char *key = hmp_format("%.*s", (int)(equals - assignment), assignment);
+  const int index = hmp_name_find(key, "key", hmp_option_name, hmp_options, error);
+  free(key);
+  return index < 0 ? NULL : &hmp_options[index];
 }
 
 bool hmp_parse_number(double *value, const char *text, double low, double high, bool whole,
@@ -51,11 +58,11 @@ static bool parse_numeric(const hmp_option *option, void *field, const char *tex
   return true;
 }
 
-static bool parse_bool(bool *field, const char *text, hmp_error *error) {
+bool hmp_parse_bool(bool *value, const char *text, hmp_error *error) {
   static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1", NULL};
   const int index = hmp_name_find(text, "word", hmp_name_in_array, words, error);
   if (index < 0) return HMP_FAIL(error, "'%.80s' is neither true nor false", text);
-  *field = index % 2;
+  *value = index % 2;
   return true;
 }
 
@@ -84,7 +91,7 @@ static bool parse_value(const hmp_option *option, void *field, const char *text,
   if (!*text && option->type != HMP_OPTION_NAME) return HMP_FAIL(error, "has no value");
   switch (option->type) {
     case HMP_OPTION_BOOL:
-      return parse_bool(field, text, error);
+      return hmp_parse_bool(field, text, error);
     case HMP_OPTION_CHOICE: {
       const int index =
           hmp_name_find(text, option->name, hmp_name_in_array, option->choices, error);
@@ -143,8 +150,8 @@ static void print_plain(const hmp_option *option, const void *base, FILE *out) {
     case HMP_OPTION_WIDTHS:
       print_widths(field, out);
       break;
-    case HMP_OPTION_NAME:  // a task's own name, which is a plain YAML scalar
-      fputs(field, out);
+    case HMP_OPTION_NAME:
+      hmp_yaml_print(field, out);
       break;
     default:
       print_numeric(option, field, out);

@@ -9,7 +9,9 @@
 #include "proto/tensorboard.pb-c.h"
 
 enum { SESSION_START = 1, LONGEST_TAG = 48 };
-enum { MOST_SCALARS = HMP_METRIC_COUNT + HMP_COMPONENT_METRIC_COUNT * HMP_MAX_COMPONENTS };
+enum {
+  MOST_SCALARS = HMP_METRIC_COUNT + HMP_MAX_TERMS + HMP_COMPONENT_METRIC_COUNT * HMP_MAX_COMPONENTS
+};
 
 // TensorBoard's records follow each part with its checksum, rotated and offset.
 static void write_checked(FILE *file, const void *data, size_t size) {

@@ -24,6 +24,19 @@ void hmp_metrics_each(const hmp_metrics *metrics,
     for (int m = 0; m < metrics->component_count; m++)
       visit(context, &(hmp_metric){PER_COMPONENT[i].name, PER_COMPONENT[i].help, m,
                                    metrics->components[i][m]});
+  for (int i = 0; i < metrics->term_count; i++)
+    visit(context,
+          &(hmp_metric){metrics->term_names[i], "a term of the task, in the latest evaluation", -1,
+                        metrics->terms[i]});
+}
+
+void hmp_metrics_add_terms(hmp_metrics *metrics, const Hmp__TaskBundle *task,
+                           const double *values) {
+  metrics->term_count = (int)task->n_terms;
+  for (int i = 0; i < metrics->term_count; i++) {
+    metrics->term_names[i] = task->terms[i];
+    metrics->terms[i] = values ? values[i] : NAN;
+  }
 }
 
 hmp_column hmp_metric_column(const hmp_metric *metric) {
@@ -85,6 +98,13 @@ hmp_metrics hmp_metrics_of_json(const json_t *object) {
     for (int m = 0; m < metrics.component_count; m++)
       metrics.components[i][m] =
           value_of(json_array_get(json_object_get(object, PER_COMPONENT[i].name), m));
+  const char *key = NULL;
+  const json_t *value = NULL;
+  json_object_foreach ((json_t *)object, key, value) {
+    if (!hmp_is_term_name(key) || metrics.term_count == HMP_MAX_TERMS) continue;
+    metrics.term_names[metrics.term_count] = key;
+    metrics.terms[metrics.term_count++] = value_of(value);
+  }
   return metrics;
 }
 

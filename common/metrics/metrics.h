@@ -4,6 +4,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
+#include "common/policy/bundle.h"
 #include "common/policy/mixture.h"
 
 // clang-format off
@@ -15,6 +16,8 @@
   X(updates_per_s, "recent updates a second") \
   X(return_mean, "the latest evaluation's mean return") \
   X(best_return, "the mean return of the saved policy") \
+  X(success, "the share of the latest evaluation's episodes that succeeded") \
+  X(best_success, "the same for the saved policy") \
   X(actor_reward, "the exploring actors' recent reward a step") \
   X(inserts_per_s, "recent transitions a second into the replay") \
   X(samples_per_s, "recent transitions a second out of it") \
@@ -67,6 +70,10 @@ typedef struct {
   double values[HMP_METRIC_COUNT];
   double components[HMP_COMPONENT_METRIC_COUNT][HMP_MAX_COMPONENTS];
   int component_count;
+  // The task's own, from the latest evaluation. The names belong to whoever set them.
+  int term_count;
+  const char *term_names[HMP_MAX_TERMS];
+  double terms[HMP_MAX_TERMS];
 } hmp_metrics;
 
 // One value of the table.
@@ -78,6 +85,9 @@ typedef struct {
 
 void hmp_metrics_each(const hmp_metrics *metrics,
                       void (*visit)(void *context, const hmp_metric *metric), void *context);
+
+// Adds the task's terms, which are not known yet if `values` is NULL.
+void hmp_metrics_add_terms(hmp_metrics *metrics, const Hmp__TaskBundle *task, const double *values);
 
 // Its name in metrics.csv.
 typedef struct {

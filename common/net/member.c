@@ -66,15 +66,6 @@ static void keep_in_touch(hmp_member *m) {
   if (m->state == HMP_MEMBER_WORKING && now >= m->next_hello) say_hello(m);
 }
 
-static Hmp__TaskBundle *copy_task(const Hmp__TaskBundle *task) {
-  const size_t size = hmp__task_bundle__get_packed_size(task);
-  uint8_t *packed = HMP_NEW(uint8_t, size);
-  hmp__task_bundle__pack(task, packed);
-  Hmp__TaskBundle *copy = hmp__task_bundle__unpack(NULL, size, packed);
-  free(packed);
-  return copy;
-}
-
 static bool adopt_run(hmp_member *m, const Hmp__Welcome *welcome) {
   hmp_config_init(&m->config);
   if (!hmp_bundle_check(welcome->task, &m->error) ||
@@ -84,12 +75,12 @@ static bool adopt_run(hmp_member *m, const Hmp__Welcome *welcome) {
     return false;
   const hmp_architecture architecture = hmp_config_architecture(&m->config);
   if (!hmp_policy_check(&architecture, hmp_bundle_sizes(welcome->task), &m->error)) return false;
-  m->task = copy_task(welcome->task);
+  m->task = hmp_bundle_copy(welcome->task);
   m->settings = hmp_format("%s", welcome->config);
   m->run = welcome->run;
   m->hello.index = m->index = welcome->index;
   m->hello.has_index = true;
-  hmp_log("joined a run of %s as %s %lu", m->config.task, m->hello.role, m->index);
+  hmp_log("joined a run of %s as %s %lu", m->task->name, m->hello.role, m->index);
   return true;
 }
 

@@ -6,14 +6,7 @@
 #include "common/run_folder.h"
 #include "common/sealed.h"
 
-enum { MAX_TASK_SIZE = 4096 };
-
 static const hmp_file_format FORMAT = {"policy file", "HMPOLICY", 1, &hmp__policy_file__descriptor};
-
-bool hmp_bundle_check(const Hmp__TaskBundle *task, hmp_error *error) {
-  return (task->observation_size - 1 < MAX_TASK_SIZE && task->action_size - 1 < MAX_TASK_SIZE) ||
-         HMP_FAIL(error, "the task's sizes are out of range");
-}
 
 static Hmp__Component describe_head(const hmp_head *head) {
   Hmp__Component component = HMP__COMPONENT__INIT;
@@ -28,7 +21,7 @@ static Hmp__Component describe_head(const hmp_head *head) {
 }
 
 bool hmp_policy_file_write(const char *path, const Hmp__TaskBundle *task, const hmp_architecture *a,
-                           const Hmp__Weights *weights, double return_mean, hmp_error *error) {
+                           const Hmp__Weights *weights, hmp_merit merit, hmp_error *error) {
   Hmp__Component components[HMP_MAX_COMPONENTS];
   Hmp__Component *listed[HMP_MAX_COMPONENTS];
   for (int m = 0; m < a->head_count; m++) {
@@ -52,8 +45,10 @@ bool hmp_policy_file_write(const char *path, const Hmp__TaskBundle *task, const 
   file.task = (Hmp__TaskBundle *)task;
   file.architecture = &stored;
   file.weights = (Hmp__Weights *)weights;
-  file.has_return_mean = isfinite(return_mean);
-  file.return_mean = return_mean;
+  file.has_return_mean = isfinite(merit.return_mean);
+  file.return_mean = merit.return_mean;
+  file.has_success = isfinite(merit.success);
+  file.success = merit.success;
   return hmp_sealed_write(path, &FORMAT, &file, error);
 }
 

@@ -4,13 +4,17 @@
 
 #include <jansson.h>
 
+#include "common/policy/bundle.h"
 #include "common/policy/policy.h"
-#include "proto/policy.pb-c.h"
 
-// `return_mean` is NaN for weights that were not evaluated.
+// Of the evaluation that chose a policy. Each is NaN if there was none, or the task has none.
+typedef struct {
+  double return_mean, success;
+} hmp_merit;
+
 bool hmp_policy_file_write(const char *path, const Hmp__TaskBundle *task,
                            const hmp_architecture *architecture, const Hmp__Weights *weights,
-                           double return_mean, hmp_error *error);
+                           hmp_merit merit, hmp_error *error);
 
 // Release with free().
 Hmp__PolicyFile *hmp_policy_file_read(const char *path, hmp_architecture *architecture,
@@ -28,9 +32,3 @@ bool hmp_saved_policy_read(hmp_saved_policy *saved, const char *name, hmp_error 
 // light and dark, and for most colour-blind eyes.
 json_t *hmp_component_names(const hmp_architecture *architecture);
 uint32_t hmp_component_colour(int m);
-
-bool hmp_bundle_check(const Hmp__TaskBundle *task, hmp_error *error);
-
-static inline hmp_sizes hmp_bundle_sizes(const Hmp__TaskBundle *task) {
-  return (hmp_sizes){(int)task->observation_size, (int)task->action_size};
-}

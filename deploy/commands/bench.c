@@ -25,12 +25,11 @@ static int bench_learner(const char *shape, int threads, double seconds, bool as
 
 static int bench_on_task(int role, const char *typed, const hmp_replay_trial *trial, bool as_json) {
   hmp_error error;
-  const char *name = hmp_task_find(typed, &error);
-  if (!name) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
-  Hmp__TaskBundle *task = hmp_task_compile(name, &error);
-  json_t *result = !task           ? NULL
-                   : role == ACTOR ? hmp_bench_actor(task, trial->seconds, &error)
-                                   : hmp_bench_replay(task, trial, &error);
+  int status = HMP_EXIT_BAD_INPUT;
+  Hmp__TaskBundle *task = hmp_task_named_by_user(typed, &status, &error);
+  if (!task) return hmp_exit_with(status, &error);
+  json_t *result = role == ACTOR ? hmp_bench_actor(task, trial->seconds, &error)
+                                 : hmp_bench_replay(task, trial, &error);
   hmp_task_free(task);
   return report(result, as_json, &error);
 }

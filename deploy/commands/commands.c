@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/config/config.h"
+#include "actor/tasks/file/plugin.h"
 #include "common/file.h"
 
 enum { FIRST_KEY = 256 };  // above every letter, for flags with no short form
@@ -34,7 +34,11 @@ static error_t take_argument(int key, char *value, struct argp_state *state) {
   } else if (key == 'h') {
     argp_state_help(state, stdout, ARGP_HELP_STD_HELP);
   } else if (key >= FIRST_KEY && key < FIRST_KEY + HMP_LENGTH(p->syntax->flags)) {
-    *p->syntax->flags[key - FIRST_KEY].value = value ? value : "";
+    const hmp_flag *flag = &p->syntax->flags[key - FIRST_KEY];
+    if (flag->value)
+      *flag->value = value ? value : "";
+    else
+      hmp_plugin_allow(value);
   } else {
     return ARGP_ERR_UNKNOWN;
   }
@@ -65,15 +69,22 @@ bool hmp_flag_number(int64_t *number, const char *flag, const char *text, double
   return true;
 }
 
+Hmp__TaskBundle *hmp_task_named_by_user(const char *typed, int *status, hmp_error *error) {
+  char name[HMP_NAME_SIZE];
+  if (!hmp_task_find(name, typed, error)) return NULL;
+  Hmp__TaskBundle *task = hmp_task_compile_for(HMP_TASK_TRUSTED, name, error);
+  if (!task && !hmp_is_task_file(name)) *status = HMP_EXIT_FAILED;
+  return task;
+}
+
 int hmp_exit_with(int status, const hmp_error *error) {
   fprintf(stderr, "hmp: %s\n", error->text);
   return status;
 }
 
 int hmp_output_format(const char *path, const char *const *extensions, hmp_error *error) {
-  const char *dot = path ? strrchr(path, '.') : NULL;
   int format = 0;
-  while (extensions[format] && (!dot || strcasecmp(dot + 1, extensions[format]) != 0)) format++;
+  while (extensions[format] && !(path && hmp_has_extension(path, extensions[format]))) format++;
   char *copy = hmp_format("%s", path ? path : "");
   const bool ok = (extensions[format] ||
                    HMP_FAIL(error, "-o needs a file that ends in .%s%s%s", extensions[0],

@@ -4,7 +4,7 @@
 #include <argp.h>
 #include <jansson.h>
 
-#include "common/base.h"
+#include "actor/tasks/task.h"
 #include "common/policy/policy_file.h"
 #include "deploy/exit_status.h"
 
@@ -12,6 +12,9 @@ int hmp_command_train(int argc, char **argv);
 int hmp_command_eval(int argc, char **argv);
 int hmp_command_stats(int argc, char **argv);
 int hmp_command_tasks(int argc, char **argv);
+int hmp_command_check(int argc, char **argv);
+int hmp_command_init(int argc, char **argv);
+int hmp_command_fetch(int argc, char **argv);
 int hmp_command_bench(int argc, char **argv);
 int hmp_command_learner(int argc, char **argv);
 int hmp_command_replay(int argc, char **argv);
@@ -55,6 +58,13 @@ bool hmp_flag_number(int64_t *number, const char *flag, const char *text, double
 
 // Prints the error, and returns the status.
 int hmp_exit_with(int status, const hmp_error *error);
+
+// The parser acts on it itself, since the library is then allowed in the whole process.
+#define HMP_PLUGIN_FLAG \
+  {"plugin", "FILE", "the task's plugin, if it has one and you trust it", NULL}
+
+// Compiles a TASK argument. If that fails for want of a built-in model, it sets `status`.
+Hmp__TaskBundle *hmp_task_named_by_user(const char *typed, int *status, hmp_error *error);
 
 // The one flag with a short form, -o.
 #define HMP_OUTPUT_FLAG(help, path) {"output", "FILE", help " (required)", &(path)}

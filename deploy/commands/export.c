@@ -73,7 +73,8 @@ int hmp_command_export(int argc, char **argv) {
       "its observations and actions, and carries test vectors.",
       1, 1,
       .flags = {HMP_OUTPUT_FLAG("FILE.onnx or FILE.c", path),
-                {"name", "NAME", "of the C function (default: hmp_policy)", &name}}};
+                {"name", "NAME", "of the C function (default: hmp_policy)", &name},
+                HMP_PLUGIN_FLAG}};
   const char *named = hmp_parse_arguments(&syntax, argc, argv).words[0];
   hmp_error error;
   hmp_saved_policy saved = {};

@@ -1,12 +1,13 @@
 #include <stdlib.h>
 
 #include "actor/render/film.h"
-#include "common/config/config.h"
+#include "common/run_folder.h"
 #include "deploy/commands/commands.h"
 
 int hmp_command_render(int argc, char **argv) {
   hmp_film film = {};
   const char *seconds = "10";
+  const char *other = NULL;
   struct {
     const char *flag, *text;
     int64_t value;
@@ -26,7 +27,9 @@ int hmp_command_render(int argc, char **argv) {
                 {"fps", "N", "frames a second (default: 25)", &numbers[2].text},
                 {"seed", "N", "seeds the starting state (default: 0)", &numbers[3].text},
                 {"camera", "NAME", "one of the model's (default: one that follows the robot)",
-                 &film.camera}}};
+                 &film.camera},
+                {"task", "TASK", "another task with the same sizes", &other},
+                HMP_PLUGIN_FLAG}};
   const char *named = hmp_parse_arguments(&syntax, argc, argv).words[0];
   hmp_error error;
   const int format = hmp_output_format(film.path, (const char *[]){"mp4", "gif", NULL}, &error);
@@ -34,6 +37,13 @@ int hmp_command_render(int argc, char **argv) {
                             HMP_FAIL_IN(&error, "--seconds"));
   for (typeof(*numbers) *n = numbers; ok && n < numbers + HMP_LENGTH(numbers); n++)
     ok = hmp_flag_number(&n->value, n->flag, n->text, n->low, n->high, &error);
+  // Only a run's settings know where its task file is.
+  hmp_config config;
+  hmp_config_init(&config);
+  film.other_task = other != NULL;
+  if (other) ok = ok && hmp_task_find(config.task, other, &error);
+  if (other || hmp_config_load(&config, hmp_path_in(named, HMP_CONFIG_FILE).text, &(hmp_error){}))
+    film.task = config.task;
   hmp_saved_policy saved;
   if (!ok || !hmp_saved_policy_read(&saved, named, &error))
     return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);

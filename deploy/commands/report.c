@@ -67,7 +67,7 @@ int hmp_command_report(int argc, char **argv) {
       "RUN... -o FILE.html",
       "Writes one page that needs no network: curves with confidence bands, final scores, the "
       "settings that differ, and each run's components and actions.",
-      1, MOST_RUNS, .flags = {HMP_OUTPUT_FLAG("FILE.html", path)}};
+      1, MOST_RUNS, .flags = {HMP_OUTPUT_FLAG("FILE.html", path), HMP_PLUGIN_FLAG}};
   const hmp_words words = hmp_parse_arguments(&syntax, argc, argv);
   hmp_error error;
   hmp_observer *observers = hmp_output_format(path, (const char *[]){"html", NULL}, &error) < 0

@@ -123,9 +123,9 @@ int hmp_command_actor(int argc, char **argv) {
       "settings "
       "and the weights come from its learner.",
       0, 0,
-      .flags = {
-          JOIN_FLAGS(j, "the run's actor.key (required)"),
-          {"count", "N", "actor processes, or auto for one a core (default: 1)", &count_text}}};
+      .flags = {JOIN_FLAGS(j, "the run's actor.key (required)"),
+                {"count", "N", "actor processes, or auto for one a core (default: 1)", &count_text},
+                HMP_PLUGIN_FLAG}};
   hmp_parse_arguments(&syntax, argc, argv);
   hmp_error error;
   const bool automatic = count_text && !strcasecmp(count_text, "auto");
@@ -219,7 +219,8 @@ int hmp_command_learn(int argc, char **argv) {
   const bool ok = sockets && launcher && attach(launcher, SIGTERM, &error) &&
                   hmp_config_load(&config, hmp_path_in(folder, HMP_CONFIG_FILE).text, &error) &&
                   hmp_config_check(&config, &error);
-  Hmp__TaskBundle *task = ok ? hmp_task_compile(config.task, &error) : NULL;
+  Hmp__TaskBundle *task =
+      ok ? hmp_bundle_read(hmp_path_in(folder, HMP_TASK_FILE).text, &error) : NULL;
   if (!task) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
   const pid_t parent = getppid();
   hmp_node *node = hmp_node_new();

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "actor/tasks/task.h"
+#include "actor/tasks/survey.h"
 #include "common/file.h"
 #include "common/machine.h"
 #include "common/policy/policy_file.h"
@@ -60,29 +60,69 @@ static request parse_request(const char *summary, int argc, char **argv) {
           {"out", "RUN", "the run's folder, new or empty (default: runs/TASK-DATE-TIME)", &r.out},
           {"init", "RUN", "start from the networks of another run's last checkpoint", &r.init},
           {"dry-run", NULL, "only check the settings, and print them all", &r.dry_run},
-          NETWORK_FLAGS(r)}};
+          NETWORK_FLAGS(r),
+          HMP_PLUGIN_FLAG}};
   r.words = hmp_parse_arguments(&syntax, argc, argv);
   free(help);
   return r;
 }
 
+// A path may have an equals sign too.
+static const char *typed_task(const request *r) {
+  for (int i = 0; i < r->words.count; i++)
+    if (!strchr(r->words.words[i], '=') || access(r->words.words[i], F_OK) == 0)
+      return r->words.words[i];
+  return NULL;
+}
+
+// A task file that a file of settings names is beside that file.
+static bool load_settings(hmp_config *config, const char *path, hmp_error *error) {
+  if (!hmp_config_load(config, path, error)) return false;
+  const hmp_path beside = hmp_path_beside(path, config->task);
+  if (*config->task && access(beside.text, F_OK) == 0 && !hmp_is_folder(beside.text))
+    snprintf(config->task, sizeof config->task, "%.*s", HMP_NAME_SIZE - 1, beside.text);
+  return true;
+}
+
 static bool configure(hmp_config *config, const request *r, hmp_error *error) {
   if (!hmp_preset_load(config, r->preset, error)) return false;
-  if (r->config_file && !hmp_config_load(config, r->config_file, error)) return false;
+  if (r->config_file && !load_settings(config, r->config_file, error)) return false;
   if (r->learner_only && config->actors == HMP_AUTO) config->actors = 0;
-  const char *typed = NULL;
-  for (int i = 0; i < r->words.count; i++) {
-    const char *word = r->words.words[i];
-    if (!typed && !strchr(word, '='))
-      typed = word;
-    else if (!hmp_config_assign(config, word, error))
+  const char *typed = typed_task(r);
+  for (int i = 0; i < r->words.count; i++)
+    if (r->words.words[i] != typed && !hmp_config_assign(config, r->words.words[i], error))
       return false;
-  }
   if (!typed && !*config->task)
     return HMP_FAIL(error, "name a task, as in `hmp train walker-walk`; `hmp tasks` lists them");
-  const char *task = hmp_task_find(typed ? typed : config->task, error);
-  if (task) snprintf(config->task, sizeof config->task, "%s", task);
-  return task != NULL;
+  return hmp_task_find(config->task, hmp_path_beside(NULL, typed ? typed : config->task).text,
+                       error);
+}
+
+// Finds out now, with a clear error, what every actor would find later.
+static bool try_task(const Hmp__TaskBundle *task, const hmp_config *config, bool is_new,
+                     hmp_error *error) {
+  enum { TRIAL_STEPS = 1000, TRIAL_SECONDS = 1 };
+  hmp_environment *environment = hmp_environment_new(task, (hmp_random){}, error);
+  bool ok =
+      environment &&
+      (!isfinite(config->stop_at_success) || hmp_environment_limits(environment).has_success ||
+       HMP_FAIL(error, "stop_at_success: %s does not define success", task->name));
+  hmp_environment_free(environment);
+  if (!ok || !is_new || !hmp_is_task_file(config->task)) return ok;
+  json_t *survey = hmp_task_survey(task, TRIAL_STEPS, TRIAL_SECONDS, 0, error);
+  ok = survey && (hmp_survey_is_stable(survey, error) || HMP_FAIL_IN(error, "%s", config->task));
+  json_decref(survey);
+  return ok;
+}
+
+// A resumed run keeps the task that it began with, whatever has become of its files.
+static Hmp__TaskBundle *obtain_task(const hmp_launch *launch, const request *r, bool is_new,
+                                    hmp_error *error) {
+  if (!is_new) return hmp_bundle_read(hmp_path_in(launch->folder, HMP_TASK_FILE).text, error);
+  Hmp__TaskBundle *task = hmp_task_compile_for(typed_task(r) ? HMP_TASK_TRUSTED : HMP_TASK_PLAIN,
+                                               launch->config->task, error);
+  if (task) hmp_task_disturb(task, &launch->config->disturbances);
+  return task;
 }
 
 static bool check_memory(const hmp_launch *launch, hmp_error *error) {
@@ -126,11 +166,13 @@ static bool prepare_network(hmp_launch *launch, const request *r, const char *fo
 
 // runs/TASK-DATE-TIME, with a number after it if other runs start in the same second.
 static int claim_default_folder(hmp_path *folder, const char *task, hmp_error *error) {
+  const char *slash = strrchr(task, '/');
   char stamp[32];
   strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S",
            localtime_r(&(time_t){time(NULL)}, &(struct tm){}));
   for (int number = 1;; number++) {
-    const int length = snprintf(folder->text, sizeof folder->text, "runs/%s-%s", task, stamp);
+    const int length =
+        snprintf(folder->text, sizeof folder->text, "runs/%s-%s", slash ? slash + 1 : task, stamp);
     if (number > 1) snprintf(folder->text + length, sizeof folder->text - length, "-%d", number);
     const int lock = hmp_run_folder_claim(folder->text, error);
     if (lock >= 0 || !hmp_is_folder(folder->text) || access(folder->text, W_OK) != 0 ||
@@ -146,7 +188,7 @@ static bool start_new(hmp_launch *launch, const request *r, hmp_path *folder, hm
   uv_random(NULL, NULL, &launch->record.run, sizeof launch->record.run, 0, NULL);
   launch->folder = r->out ? r->out : folder->text;
   launch->lock = r->out ? hmp_run_folder_claim(r->out, error)
-                        : claim_default_folder(folder, launch->config->task, error);
+                        : claim_default_folder(folder, launch->task->name, error);
   return launch->lock >= 0 &&
          (!r->init ||
           hmp_run_lend_networks(r->init, launch->config, launch->task, launch->folder, error));
@@ -175,7 +217,8 @@ static bool is_finished(const hmp_config *config, const hmp_config *saved, const
        (!strcmp(reason, "max_seconds") &&
         json_number_value(json_object_get(stats, "wall_s")) >= config->max_seconds) ||
        (!strcmp(reason, "stop_at_return") && config->stop_at_return == saved->stop_at_return &&
-        json_number_value(json_object_get(stats, "best_return")) >= config->stop_at_return));
+        json_number_value(json_object_get(stats, "best_return")) >= config->stop_at_return) ||
+       (!strcmp(reason, "stop_at_success") && config->stop_at_success == saved->stop_at_success));
   if (finished) {
     fprintf(stderr, "The run has reached its `%s`. To train on, give `hmp resume` a higher one.\n",
             reason);
@@ -192,14 +235,16 @@ static int launch_run(hmp_launch launch, const request *r, const hmp_config *sav
   if (!hmp_config_check(config, &error) || (saved && !hmp_config_may_follow(config, saved, &error)))
     return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
   if (saved && is_finished(config, saved, launch.folder)) return HMP_EXIT_DONE;
-  Hmp__TaskBundle *task = hmp_task_compile(config->task, &error);
-  if (!task) return hmp_exit_with(HMP_EXIT_FAILED, &error);
+  Hmp__TaskBundle *task = obtain_task(&launch, r, !saved, &error);
+  if (!task)
+    return hmp_exit_with(
+        saved || hmp_is_task_file(config->task) ? HMP_EXIT_BAD_INPUT : HMP_EXIT_FAILED, &error);
   launch.task = task;
   launch.preemptible = r->preemptible != NULL;
   hmp_path folder;
-  const bool ready =
-      check_memory(&launch, &error) && (saved ? prepare_network(&launch, r, launch.folder, &error)
-                                              : start_new(&launch, r, &folder, &error));
+  const bool ready = try_task(task, config, !saved, &error) && check_memory(&launch, &error) &&
+                     (saved ? prepare_network(&launch, r, launch.folder, &error)
+                            : start_new(&launch, r, &folder, &error));
   const int status = ready ? hmp_launch_run(&launch, &error) : HMP_EXIT_BAD_INPUT;
   hmp_task_free(task);
   if (status == HMP_EXIT_PAUSED)
@@ -236,7 +281,8 @@ static int train(const request *r) {
 }
 
 int hmp_command_train(int argc, char **argv) {
-  const request r = parse_request("Trains a policy on TASK, which `hmp tasks` lists.", argc, argv);
+  const request r = parse_request(
+      "Trains a policy on TASK: one that `hmp tasks` lists, or a task file.", argc, argv);
   return train(&r);
 }
 
@@ -267,7 +313,7 @@ int hmp_command_resume(int argc, char **argv) {
       "RUN [KEY=VALUE...]",
       "Carries a run on from its last checkpoint, with its replay. It listens where it did before. "
       "Settings such as `steps` may change, but not the task or the networks.",
-      1, INT_MAX, .flags = {NETWORK_FLAGS(r)}};
+      1, INT_MAX, .flags = {NETWORK_FLAGS(r), HMP_PLUGIN_FLAG}};
   r.words = hmp_parse_arguments(&syntax, argc, argv);
   r.out = r.words.words[0];
   hmp_config config;

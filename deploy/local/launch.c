@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "common/file.h"
+#include "common/policy/bundle.h"
 #include "deploy/monitor/client.h"
 #include "deploy/monitor/progress.h"
 
@@ -24,6 +25,7 @@ static bool furnish_folder(const hmp_launch *launch, hmp_error *error) {
   const hmp_address *listen = &launch->record.listen;
   remove_signposts(folder);
   return write_text(folder, HMP_CONFIG_FILE, hmp_config_to_yaml(launch->config), error) &&
+         hmp_bundle_write(launch->task, hmp_path_in(folder, HMP_TASK_FILE).text, error) &&
          hmp_make_folder(hmp_path_in(folder, HMP_LOGS_FOLDER).text, error) &&
          (!*listen->text ||
           (hmp_keys_write(&launch->key, hmp_path_in(folder, HMP_KEYS_FOLDER).text, error) &&

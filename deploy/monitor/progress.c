@@ -61,6 +61,14 @@ void hmp_progress_miss_learner(hmp_progress *progress, double seconds) {
   say(progress, text, 0, NAN, true);
 }
 
+static hmp_phrase success_phrase(const json_t *stats, const char *key, const char *before) {
+  hmp_phrase phrase = {};
+  const double success = hmp_number_at(stats, key);
+  if (!isnan(success))
+    snprintf(phrase.text, sizeof phrase.text, "%ssuccess %.0f%%", before, 100 * success);
+  return phrase;
+}
+
 void hmp_progress_show(hmp_progress *progress, const json_t *stats) {
   const hmp_config *config = progress->config;
   const double seconds = hmp_number_at(stats, "wall_s");
@@ -69,10 +77,10 @@ void hmp_progress_show(hmp_progress *progress, const json_t *stats) {
   const double rate = hmp_number_at(stats, "env_steps_per_s");
   const double left = fmin(((double)config->steps - steps) / rate, config->max_seconds - seconds);
   char text[1024];
-  snprintf(text, sizeof text, "%s steps  return %s  %s steps/s  %s updates/s  %s left",
+  snprintf(text, sizeof text, "%s steps  return %s%s  %s steps/s  %s updates/s  %s left",
            hmp_short_count(steps).text, hmp_score_phrase(hmp_number_at(stats, "return_mean")).text,
-           hmp_short_count(rate).text, hmp_short_count(hmp_number_at(stats, "updates_per_s")).text,
-           hmp_clock_time(left).text);
+           success_phrase(stats, "success", "  ").text, hmp_short_count(rate).text,
+           hmp_short_count(hmp_number_at(stats, "updates_per_s")).text, hmp_clock_time(left).text);
   if (waiting_for)
     snprintf(text, sizeof text, "%s steps  waiting for %s %s", hmp_short_count(steps).text,
              strcmp(waiting_for, "actor") ? "the" : "an", waiting_for);
@@ -123,10 +131,11 @@ void hmp_progress_invite(const char *address, const char *folder, bool has_repla
 
 void hmp_progress_conclude(const json_t *stats, const char *folder) {
   const double best = hmp_number_at(stats, "best_return");
-  printf("%s: %s%s after %.0f steps in %.1f s (ended by: %s)\n",
+  printf("%s: %s%s%s after %.0f steps in %.1f s (ended by: %s)\n",
          json_string_value(json_object_get(stats, "task")),
          isnan(best) ? "not evaluated yet" : "best return ",
-         isnan(best) ? "" : hmp_score_phrase(best).text, hmp_number_at(stats, "env_steps"),
+         isnan(best) ? "" : hmp_score_phrase(best).text,
+         success_phrase(stats, "best_success", ", ").text, hmp_number_at(stats, "env_steps"),
          hmp_number_at(stats, "wall_s"), json_string_value(json_object_get(stats, "stop_reason")));
   printf("policy: %s/" HMP_POLICY_FILE "\n", folder);
   fflush(stdout);
