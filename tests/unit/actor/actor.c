@@ -191,7 +191,7 @@ TEST(every_task_runs_to_its_time_limit_within_its_reward_bound) {
       test_fill_normal(action, task->action_size, 1, &env->random);
       const hmp_step step = hmp_environment_step(env, action);
       if (step.diverged || step.reward > limits.max_reward ||
-          step.timed_out != (t == limits.episode_steps))
+          step.timed_out != (t == limits.episode_steps && !step.terminated))
         ck_abort_msg("%s goes wrong at step %d", task->name, t);
     }
     hmp_environment_free(env);
