@@ -34,8 +34,9 @@ static bool look_up_parts(hmp_environment *env, hmp_error *error) {
 hmp_environment *hmp_environment_of(const hmp_domain *domain, const hmp_task *task, mjModel *model,
                                     hmp_error *error) {
   // No task reads the energy, and finding islands costs more than it saves on a single robot.
+  // With more things that move, islands change where the solver stops, and so the results.
   model->opt.enableflags &= ~mjENBL_ENERGY;
-  model->opt.disableflags |= mjDSBL_ISLAND;
+  if (model->ntree == 1) model->opt.disableflags |= mjDSBL_ISLAND;
   hmp_environment *env = HMP_NEW(hmp_environment, 1);
   *env = (hmp_environment){.domain = domain,
                            .task = task,
