@@ -91,15 +91,12 @@ static const hmp_gym_runner HALF_CHEETAH = {
     .progress = root_x,
 };
 
-static const hmp_gym_runner HOPPER = {
-    .substeps = 4,
-    .noise = {.position = 0.005, .velocity = 0.005},
-    .hidden_positions = 1,
-    .velocity_clip = 10,
-    .weights = {.speed = 1, .effort = 1e-3, .health = 1},
-    .progress = root_x,
-    .is_healthy = hopper_is_healthy,
-};
+#define PLANAR_LEGS                                                                      \
+  .substeps = 4, .noise = {.position = 0.005, .velocity = 0.005}, .hidden_positions = 1, \
+  .velocity_clip = 10, .weights = {.speed = 1, .effort = 1e-3, .health = 1}, .progress = root_x
+
+static const hmp_gym_runner HOPPER = {PLANAR_LEGS, .is_healthy = hopper_is_healthy};
+static const hmp_gym_runner WALKER = {PLANAR_LEGS, .is_healthy = walker_is_healthy};
 
 static const hmp_gym_runner HUMANOID = {
     .substeps = 5,
@@ -118,16 +115,6 @@ static const hmp_gym_runner SWIMMER = {
     .hidden_positions = 2,
     .weights = {.speed = 1, .effort = 1e-4},
     .progress = root_x,
-};
-
-static const hmp_gym_runner WALKER = {
-    .substeps = 4,
-    .noise = {.position = 0.005, .velocity = 0.005},
-    .hidden_positions = 1,
-    .velocity_clip = 10,
-    .weights = {.speed = 1, .effort = 1e-3, .health = 1},
-    .progress = root_x,
-    .is_healthy = walker_is_healthy,
 };
 
 static const hmp_gym_runner *runner_of(const hmp_environment *env) {
