@@ -26,3 +26,17 @@ static inline double hmp_linear_falloff(double excess, double margin, double at_
 static inline double hmp_quadratic_falloff(double excess, double margin) {
   return fmax(0, 1 - (excess / margin) * (excess / margin));
 }
+
+// Two curves that are 0.1 at `margin` and still slope far beyond it.
+static inline double hmp_long_tail_falloff(double excess, double margin) {
+  return 1 / (1 + 9 * (excess / margin) * (excess / margin));
+}
+
+static inline double hmp_reciprocal_falloff(double excess, double margin) {
+  return 1 / (1 + 9 * excess / margin);
+}
+
+// A line from 0 at `low` to 1 at `high`, and level beyond them.
+static inline double hmp_ramp(double x, double low, double high) {
+  return hmp_linear_falloff(hmp_excess(x, high, INFINITY), high - low, 0);
+}

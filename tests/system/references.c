@@ -2,7 +2,7 @@
 
 TEST(the_update_and_every_task_match_their_references) {
   ck_assert_str_eq(output_of("hmp-verify \"$CHECKOUT/tests/data/reference\""),
-                   "37 passed, 0 failed\n");
+                   "49 passed, 0 failed\n");
 }
 
 // Each shifts one number, at a path of keys and indexes.

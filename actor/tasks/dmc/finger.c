@@ -22,8 +22,7 @@ static void reset(hmp_environment *env) {
     place_target(env);
   else
     env->model->dof_damping[env->model->jnt_dofadr[env->ids[HINGE]]] = 0.03;
-  do hmp_dmc_randomize_joints(env);
-  while (hmp_dmc_in_contact(env));
+  hmp_dmc_randomize_clear_pose(env);
 }
 
 // In the plane, from the hinge.
