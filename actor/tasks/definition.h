@@ -56,7 +56,7 @@ struct hmp_domain {
   void (*reset)(hmp_environment *);              // from the model's default state
   void (*observe)(const hmp_environment *, hmp_observation *);
   // These two are called once after each step, before the others, so they may update `state`.
-void (*after_step)(hmp_environment *);  // may be NULL
+  void (*after_step)(hmp_environment *);  // may be NULL
   double (*reward)(const hmp_environment *);
   bool (*terminated)(const hmp_environment *);  // may be NULL
   bool (*succeeded)(const hmp_environment *);   // may be NULL

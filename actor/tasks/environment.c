@@ -71,7 +71,7 @@ static hmp_environment *make(Hmp__TaskBundle *bundle, const mjModel *compiled, i
   env->users = users;
   ++*users;
   env->model = hmp_model_view(compiled);
-  // No task reads the energy, and finding islands costs more than it saves on a single robot.
+  // No task reads the energy, and finding islands costs more than it saves with one tree.
   env->model->opt.enableflags &= ~mjENBL_ENERGY;
   if (compiled->ntree == 1) env->model->opt.disableflags |= mjDSBL_ISLAND;
   env->data = mj_makeData(env->model);
@@ -257,7 +257,7 @@ hmp_step hmp_environment_step_action(hmp_environment *env) {
   advance(env);
   env->elapsed++;
   if (domain->after_step) domain->after_step(env);
- const double reward = domain->reward(env);
+  const double reward = domain->reward(env);
   if (has_diverged(env->data) || !isfinite(reward)) return (hmp_step){.diverged = true};
   for (int i = 0; i < env->term_count; i++) env->term_sums[i] += env->terms[i];
   const bool terminated = domain->terminated && domain->terminated(env);

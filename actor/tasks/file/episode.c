@@ -191,7 +191,7 @@ const hmp_domain hmp_task_file = {
     .reset = reset,
     .observe = observe,
     .after_step = judge,
-.reward = reward,
+    .reward = reward,
     .terminated = terminated,
     .succeeded = succeeded,
     .tasks = (const hmp_task[]){{"anymal-run", .details = ANYMAL_RUN, .sizes = {48, 12}},
