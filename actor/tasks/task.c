@@ -5,11 +5,13 @@
 
 #include "actor/tasks/definition.h"
 #include "actor/tasks/dmc/dmc.h"
+#include "actor/tasks/metaworld/metaworld.h"
 #include "actor/tasks/models.h"
 #include "common/names.h"
 
 static const hmp_suite *const SUITES[] = {
     &hmp_dmc,
+    &hmp_metaworld,
 };
 
 static const hmp_task *task_at(int index, const hmp_domain **domain) {
