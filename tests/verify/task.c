@@ -9,8 +9,6 @@
 #include "actor/tasks/definition.h"
 #include "tests/verify/verify.h"
 
-static const tolerance RECORDED = {1e-8, 1e-8};
-
 static bool verify_sizes(const hmp_environment *env, const json_t *reference, hmp_error *error) {
   const mjModel *m = env->model;
   const struct {
@@ -123,7 +121,8 @@ static bool restore(hmp_environment *env, const json_t *segment, hmp_error *erro
   env->domain->suite->refresh(env);
   env->elapsed = (int)number_at(segment, "elapsed_steps");
   return flatten(d->qacc_warmstart, m->nv, lookup(segment, "state.qacc_warmstart"),
-                 "qacc_warmstart", error);
+                 "qacc_warmstart", error) &&
+         (!is_metaworld(env) || restore_metaworld(env, segment, error));
 }
 
 static bool verify_observation(const hmp_environment *env, const json_t *recorded,
@@ -169,6 +168,29 @@ static bool verify_reset_physics(hmp_environment *after_reset, const hmp_environ
          HMP_FAIL(error, "a reset leaves other damping than upstream's");
 }
 
+static bool same_places(const double *ours, const double *theirs, size_t count) {
+  for (size_t i = 0; i < 3 * count; i++)
+    if (!(fabs(ours[i] - theirs[i]) <= RECORDED.absolute)) return false;
+  return true;
+}
+
+// Meta-World records what its reset drew, so that reset can be repeated, here after earlier ones.
+static bool verify_recorded_reset(hmp_environment *env, const hmp_environment *restored,
+                                  const json_t *segment, hmp_error *error) {
+  if (!is_metaworld(env) || !starts_at_reset(segment)) return true;
+  const mjModel *m = env->model;
+  const mjData *d = env->data;
+  const bool ok =
+      repeat_metaworld_reset(env, segment, error) && verify_observation(env, segment, error) &&
+      expect("qpos", d->qpos, m->nq, lookup(segment, "state.qpos"), RECORDED, error) &&
+      expect("qvel", d->qvel, m->nv, lookup(segment, "state.qvel"), RECORDED, error) &&
+      expect("mocap_pos", d->mocap_pos, 3, lookup(segment, "state.mocap_pos"), RECORDED, error) &&
+      ((same_places(m->body_pos, restored->model->body_pos, m->nbody) &&
+        same_places(m->site_pos, restored->model->site_pos, m->nsite)) ||
+       HMP_FAIL(error, "a body or a site is not where upstream puts it"));
+  return ok || HMP_FAIL_IN(error, "repeating its reset");
+}
+
 static bool verify_segments(const Hmp__TaskBundle *task, hmp_environment *after_reset,
                             const json_t *segments, hmp_error *error) {
   bool ok = json_array_size(segments) > 0 || HMP_FAIL(error, "has no segments");
@@ -176,7 +198,8 @@ static bool verify_segments(const Hmp__TaskBundle *task, hmp_environment *after_
     hmp_environment *env =
         hmp_environment_new(task, (hmp_random){}, error);  // with an unedited model
     ok = env && verify_segment(env, json_array_get(segments, i), error) &&
-         verify_reset_physics(after_reset, env, error);
+         verify_reset_physics(after_reset, env, error) &&
+         verify_recorded_reset(after_reset, env, json_array_get(segments, i), error);
     if (!ok) hmp_error_prefix(error, "segment %zu", i);
     hmp_environment_free(env);
   }
@@ -215,6 +238,8 @@ bool verify_task(const json_t *reference, hmp_error *error) {
       verify_layout(env, reference, error) &&
       verify_action_bound(env, reference, "action_low", -1, error) &&
       verify_action_bound(env, reference, "action_high", 1, error) &&
+      (!is_metaworld(env) ||
+       verify_metaworld_constants(env, lookup(reference, "constants"), error)) &&
       verify_segments(task, env, lookup(reference, "segments"), error) &&
       verify_resets(env, lookup(reference, "reset_stats"), (int)task->observation_size, error);
   hmp_environment_free(env);
