@@ -130,30 +130,25 @@ void hmp_mw_wait(hmp_environment *env, int count);
 void hmp_mw_place_as_drawn(hmp_environment *env, mw_scene *s);
 void hmp_mw_place_resting(hmp_environment *env, mw_scene *s);
 
-enum {
-  MW_HAND,
-  MW_CLAWS,
-  MW_TIPS = MW_CLAWS + 2,
-  MW_PADS = MW_TIPS + 2,
-  MW_PAD_GEOMS = MW_PADS + 2
-};
+// The arm's named parts. All but the hand are pairs, left first.
+enum { MW_HAND, MW_CLAWS, MW_TIPS = 3, MW_PADS = 5, MW_PAD_GEOMS = 7 };
 
 #define MW_TASK(name, file, task) \
   {"metaworld/" name, .model = "sawyer_xyz/" file, .details = &(task)}
 
-#define MW_FAMILY(...)                                                                         \
-  {                                                                                            \
-    .suite = &hmp_metaworld, .sizes = {39, 4}, .substeps = 5, .state_size = sizeof(mw_scene),  \
-    .named = {[MW_HAND] = {mjOBJ_BODY, "hand"}, [MW_CLAWS] = {mjOBJ_BODY, "leftclaw"},         \
-              {mjOBJ_BODY, "rightclaw"},        [MW_TIPS] = {mjOBJ_SITE, "leftEndEffector"},   \
-              {mjOBJ_SITE, "rightEndEffector"}, [MW_PADS] = {mjOBJ_BODY, "leftpad"},           \
-              {mjOBJ_BODY, "rightpad"},         [MW_PAD_GEOMS] = {mjOBJ_GEOM, "leftpad_geom"}, \
-              {mjOBJ_GEOM, "rightpad_geom"}},                                                  \
-    .open = hmp_mw_open, .reset = hmp_mw_reset, .observe = hmp_mw_observe,                     \
-    .reward = hmp_mw_reward, .succeeded = hmp_mw_succeeded, .tasks = (const hmp_task[]) {      \
-      __VA_ARGS__, {}                                                                          \
-    }                                                                                          \
-  }
+// A family of tasks is a domain. Families differ only in their tasks.
+// clang-format off
+#define MW_FAMILY(...) {                                                                    \
+  .suite = &hmp_metaworld, .sizes = {39, 4}, .substeps = 5, .state_size = sizeof(mw_scene), \
+  .named = {[MW_HAND] = {mjOBJ_BODY, "hand"},                                               \
+            [MW_CLAWS] = {mjOBJ_BODY, "leftclaw"}, {mjOBJ_BODY, "rightclaw"},               \
+            [MW_TIPS] = {mjOBJ_SITE, "leftEndEffector"}, {mjOBJ_SITE, "rightEndEffector"},  \
+            [MW_PADS] = {mjOBJ_BODY, "leftpad"}, {mjOBJ_BODY, "rightpad"},                  \
+            [MW_PAD_GEOMS] = {mjOBJ_GEOM, "leftpad_geom"}, {mjOBJ_GEOM, "rightpad_geom"}},  \
+  .open = hmp_mw_open, .reset = hmp_mw_reset, .observe = hmp_mw_observe,                    \
+  .reward = hmp_mw_reward, .succeeded = hmp_mw_succeeded,                                   \
+  .tasks = (const hmp_task[]){__VA_ARGS__, {}}}
+// clang-format on
 
 extern const hmp_domain hmp_mw_buttons, hmp_mw_coffee, hmp_mw_doors, hmp_mw_handles, hmp_mw_fitting,
     hmp_mw_picking, hmp_mw_plates, hmp_mw_pushing, hmp_mw_reaching, hmp_mw_sliding, hmp_mw_tools,
