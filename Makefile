@@ -40,8 +40,10 @@ test-sanitized:
 	@CK_EXCLUDE_TAGS=system build/sanitized/hmp-test
 
 REFERENCE ?= tests/data/reference
+# Recordings may come with the models that they were made on, in a folder beside theirs.
 verify: $(BUILD)/hmp-verify
-	@$(BUILD)/hmp-verify '$(REFERENCE)'
+	@[ ! -d '$(REFERENCE)/../models' ] || export HMP_MODELS="$${HMP_MODELS:-$(REFERENCE)/../models}"; \
+	  $(BUILD)/hmp-verify '$(REFERENCE)'
 
 browser: .deps/consumers/.installed
 	@command -v chromedriver >/dev/null || tests/debian-packages.sh chromium chromium-driver
@@ -80,7 +82,7 @@ lint: .deps/lint/.installed .deps/charts/.installed $(GENERATED)
 	$(LINTERS)/ruff format --no-cache --check tests docs
 	$(LINTERS)/mypy --strict --ignore-missing-imports --cache-dir build/mypy docs/examples
 	@echo clang-tidy; echo $(call OWN_FILES,*.c) | xargs -n4 -P$$(nproc) sh -c \
-	  '$(LINTERS)/clang-tidy --quiet "$$@" -- $(CPPFLAGS) \
+	  '$(LINTERS)/clang-tidy --quiet "$$@" -- $(CPPFLAGS) -Iactor/tasks \
 	     --sysroot=$(TOOLS)/x86_64-conda-linux-gnu/sysroot' clang-tidy
 
 format: .deps/lint/.installed
@@ -121,6 +123,11 @@ $(BUILD)/models: | .deps/models/.installed
 	@ln -sfnr $(TOOLS)/lib $(@D)/lib
 	@ln -sfnr .deps/models $@
 
+# What a plugin compiles against.
+$(BUILD)/include: | $(TOOLS)/.installed
+	@mkdir -p $@
+	@ln -sfnr actor/tasks/hmp_plugin.h $(TOOLS)/include/mujoco $@
+
 $(BUILD)/hmp: $(call objects,deploy/main.c)
 $(BUILD)/hmp-verify: $(call objects,$(call sources,tests/verify))
 $(BUILD)/hmp-test: $(call objects,tests/main.c $(call sources,tests/unit tests/system))
@@ -128,7 +135,7 @@ $(BUILD)/hmp-test: LDLIBS += -lcheck
 $(BUILD)/hmp-swarm: $(call objects,tests/bench/swarm.c)
 $(BUILD)/hmp-fuzz: $(call objects,$(call sources,tests/fuzz))
 $(BUILD)/hmp-fuzz: LDLIBS += -fsanitize=fuzzer
-$(addprefix $(BUILD)/hmp,-verify -test -swarm -fuzz) $(BUILD)/hmp: $(PRODUCT) | $(BUILD)/models
+$(addprefix $(BUILD)/hmp,-verify -test -swarm -fuzz) $(BUILD)/hmp: $(PRODUCT) | $(BUILD)/models $(BUILD)/include
 	@echo "link $@"
 	@$(CC) $(LDFLAGS) $^ $(LDLIBS) -o $@
 

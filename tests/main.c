@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "actor/tasks/models.h"
 #include "common/file.h"
 #include "tests/test.h"
 
@@ -42,6 +43,21 @@ const char *test_source_path(const char *name) {
   return path;
 }
 
+bool test_has_models(const char *folder) {
+  const hmp_model_source *source = hmp_model_source_of(folder);
+  return !source || hmp_models_are_present(source);
+}
+
+// Tests run in folders of their own, and never fetch.
+static void find_models(void) {
+  const char *given = getenv("HMP_MODELS");
+char *models = given ? realpath(given, NULL) : NULL;
+  if (models) setenv("HMP_MODELS", models, true);
+  free(models);
+  for (int i = 0; hmp_model_source_at(i); i++) if (!hmp_models_are_present(hmp_model_source_at(i))) printf("Leaving out the tasks of %s, whose models `hmp fetch` gets\n", hmp_model_source_at(i)->name);
+  fflush(stdout);
+}
+
 hmp_config test_config(const char *yaml) {
   hmp_config config;
   hmp_config_init(&config);
@@ -65,7 +81,8 @@ void test_fill_normal(float *values, size_t count, double std, hmp_random *rando
 
 int main(void) {
   if (!getcwd(checkout, sizeof checkout) || !mkdtemp(scratch)) return 1;
-  check_set_max_msg_size(1 << 17);
+  find_models();
+ check_set_max_msg_size(1 << 17);
   srunner_run_all(runner, CK_SILENT);
   const int failed = srunner_ntests_failed(runner);
   const int passed = srunner_ntests_run(runner) - failed;

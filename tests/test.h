@@ -36,6 +36,9 @@ extern hmp_error test_error;
 // A path in the checkout. It lasts until the next call.
 const char *test_source_path(const char *name);
 
+// Whether a suite's models are there without fetching.
+bool test_has_models(const char *folder);
+
 // The defaults, changed by YAML.
 hmp_config test_config(const char *yaml);
 

@@ -9,10 +9,11 @@
 #include "actor/tasks/dmc/dmc.h"
 #include "actor/tasks/file/task_file.h"
 #include "actor/tasks/gym/gym.h"
+#include "actor/tasks/metaworld/metaworld.h"
 #include "actor/tasks/models.h"
 #include "common/config/document.h"
 
-static const hmp_suite *const SUITES[] = {&hmp_dmc, &hmp_gym, &hmp_task_files};
+static const hmp_suite *const SUITES[] = {&hmp_dmc, &hmp_gym, &hmp_metaworld, &hmp_task_files};
 
 static const hmp_task *task_at(int index, const hmp_domain **domain) {
   for (int i = 0; i < HMP_LENGTH(SUITES); i++)

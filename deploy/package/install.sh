@@ -13,12 +13,15 @@ mkdir -p "$staged"/{lib,licenses,deploy/package} "$prefix"/{bin,share/{man/man1,
 for library in $(deploy/package/libraries.sh build/hmp); do
   cp -L "build/$library" "$staged/$library"
 done
-(cd build && find -L models/dmc -name '*.xml' -exec cp -L --parents -t "$staged" {} +)
+(cd build && find -L models/{dmc,gym} -regextype egrep -regex '.*\.(xml|stl|skn|png)' \
+  -exec cp -L --parents -t "$staged" {} +)
+mkdir -p "$prefix/include/hmp"
+cp -rLT build/include "$prefix/include/hmp"
 cp -r deploy/{common.sh,ssh,slurm,kubernetes} "$staged/deploy"
 cp deploy/package/libraries.sh "$staged/deploy/package"
 
 # The licences of the packages that those files come from, as far as the installer has kept them.
-files=$(deploy/package/libraries.sh build/hmp && printf '%s\n' lib/libxsmm.a dm_control/suite)
+files=$(deploy/package/libraries.sh build/hmp && printf '%s\n' lib/libxsmm.a dm_control/suite gymnasium/envs)
 grep -lF "$files" .deps/{build,models}/conda-meta/*.json | while read -r record; do
   unpacked=$(sed -n 's/.*"extracted_package_dir": *"\([^"]*\)".*/\1/p' "$record")
   [[ ! -d $unpacked/info/licenses ]] ||
@@ -35,5 +38,6 @@ for scheduler in ssh slurm kubernetes; do
 done
 cp deploy/monitor/grafana.json "$prefix/share/doc/hmp"
 cp -r README.md CHANGELOG.md LICENSE NOTICE docs "$prefix/share/doc/hmp"
+cp actor/tasks/file/*.yaml "$prefix/share/doc/hmp/docs/examples"
 install -Dm644 deploy/package/completion.bash "$prefix/share/bash-completion/completions/hmp"
 deploy/package/man-page.sh "$prefix/bin/hmp" >"$prefix/share/man/man1/hmp.1"

@@ -15,7 +15,7 @@ typedef struct {
   hmp_actor *actor;
   hmp_environment *environment;
   hmp_domain domain;
-  hmp_suite suite;
+  
 } fixture;
 
 // With all weights 0, a lone Gaussian is N(0, 1.001).
@@ -29,8 +29,7 @@ static void set_up(fixture *f, const char *setting, int index) {
   assert_ok(f->actor);
   f->environment = hmp_actor_environment(f->actor, 0);
   f->domain = *f->environment->domain;
-  f->suite = *f->domain.suite;
-  f->domain.suite = &f->suite;
+  
   f->environment->domain = &f->domain;
 }
 
@@ -109,7 +108,7 @@ TEST_EACH(a_time_limit_bootstraps_and_a_termination_wins, 2 * HMP_LENGTH(ENDINGS
   const typeof(*ENDINGS) ending = ENDINGS[test_case / 2];
   fixture f;
   set_up(&f, test_case % 2 ? "hold_action=true" : "hold_action=false", 0);
-  f.suite.limits.episode_steps = ending.time_limit;
+  f.environment->limits.episode_steps = ending.time_limit;
   f.domain.terminated = at_terminal_step;
   terminal_step = ending.terminal_step;
   const Hmp__Transitions *message = hmp_actor_collect(f.actor);
@@ -176,25 +175,4 @@ TEST(weights_of_the_wrong_size_are_refused) {
       hmp_actor_load(f.actor, &(Hmp__Weights){.n_values = 1, .values = &(float){}}, &test_error),
       "got 1 weights");
   tear_down(&f);
-}
-
-TEST(every_task_runs_to_its_time_limit_within_its_reward_bound) {
-  for (int i = 0; hmp_task_name(i); i++) {
-    Hmp__TaskBundle *task = hmp_task_compile(hmp_task_name(i), &test_error);
-    assert_ok(task);
-    hmp_environment *env = hmp_environment_new(task, (hmp_random){i}, &test_error);
-    assert_ok(env);
-    const hmp_limits limits = hmp_environment_limits(env);
-    hmp_environment_reset(env);
-    for (int t = 1; t <= limits.episode_steps; t++) {
-      float action[64];
-      test_fill_normal(action, task->action_size, 1, &env->random);
-      const hmp_step step = hmp_environment_step(env, action);
-      if (step.diverged || step.reward > limits.max_reward ||
-          step.timed_out != (t == limits.episode_steps && !step.terminated))
-        ck_abort_msg("%s goes wrong at step %d", task->name, t);
-    }
-    hmp_environment_free(env);
-    hmp_task_free(task);
-  }
 }

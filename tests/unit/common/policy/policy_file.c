@@ -16,7 +16,7 @@ static hmp_architecture write_example(const char *path) {
   Hmp__Weights weights = HMP__WEIGHTS__INIT;
   weights.n_values = 2;
   weights.values = (float[]){1.5F, -2};
-  assert_ok(hmp_policy_file_write(path, &task, &architecture, &weights, NAN, &test_error));
+  assert_ok(hmp_policy_file_write(path, &task, &architecture, &weights, (hmp_merit){NAN, NAN}, &test_error));
   return architecture;
 }
 
@@ -61,8 +61,8 @@ TEST(a_stored_policy_of_format_1_keeps_its_score) {
       hmp_episodes_new(&architecture, file->task, (hmp_random){1}, &test_error);
   assert_ok(episodes && hmp_episodes_load(episodes, file->weights, &test_error));
   hmp_score score = {};
-  hmp_episodes_play(episodes, &score, 3, -INFINITY);
-  ck_assert_double_gt(hmp_score_mean(&score), 800);
+  hmp_episodes_play(episodes, &score, 3, HMP_NO_GOAL);
+  ck_assert_double_gt(hmp_score_mean(&score, HMP_RETURN), 800);
   hmp_episodes_free(episodes);
   free(file);
 }
