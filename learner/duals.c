@@ -13,6 +13,7 @@ static const float ENTROPY_DAMPING = 1;
 
 void hmp_duals_init(hmp_duals *duals, hmp_m_step *step, const hmp_config *config) {
   *duals = (hmp_duals){.rate = (float)config->multiplier_rate,
+                       .entropy_decay = (float)config->entropy_decay,
                        .kl_bounds = {(float)config->kl_selector}};
   for (int k = 0; k < HMP_MAX_KLS; k++) step->multipliers[k] = 1;
   for (int m = 0, k = 1; m < step->mixture->count; m++) {
@@ -31,7 +32,14 @@ static float follow(float multiplier, float rate, float violation, const float r
   return hmp_clip(multiplier * expf(rate * hmp_clip(violation, -1, 1)), range[0], range[1]);
 }
 
-void hmp_duals_update(hmp_duals *duals, hmp_m_step *step, const hmp_m_step_totals *totals) {
+// `noise` is a factor on a continuous component's width, or on a discrete one's entropy.
+static float least_entropy(const hmp_component *component, float at_first, float noise) {
+  return component->distribution->bin_logits ? at_first * noise : at_first + logf(noise);
+}
+
+void hmp_duals_update(hmp_duals *duals, hmp_m_step *step, const hmp_m_step_totals *totals,
+                      int64_t updates) {
+  const float noise = 1 / sqrtf(1 + (float)updates / duals->entropy_decay);
   for (int k = 0; k < hmp_kl_count(step->mixture); k++)
     step->multipliers[k] = follow(step->multipliers[k], duals->rate,
                                   totals->kls[k] / duals->kl_bounds[k] - 1, KL_RANGE);
@@ -40,7 +48,9 @@ void hmp_duals_update(hmp_duals *duals, hmp_m_step *step, const hmp_m_step_total
     if (!isfinite(bound->allowed_loss)) continue;
     const float entropy = hmp_component_entropy(totals, m);
     if (!duals->started) bound->initial = entropy;
-    const float violation = (bound->initial - entropy - bound->allowed_loss) / ENTROPY_BAND;
+    const float least =
+        least_entropy(&step->mixture->components[m], bound->initial - bound->allowed_loss, noise);
+    const float violation = (least - entropy) / ENTROPY_BAND;
     bound->multiplier =
         follow(bound->multiplier, ENTROPY_PACE * duals->rate, violation, ENTROPY_RANGE);
     step->entropy_bonuses[m] =

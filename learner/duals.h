@@ -6,7 +6,7 @@
 #include "learner/m_step.h"
 
 typedef struct {
-  float rate;
+  float rate, entropy_decay;
   float kl_bounds[HMP_MAX_KLS];
   bool started;
   struct {
@@ -18,4 +18,5 @@ typedef struct {
 
 // Both write the multipliers and bonuses of `step`, whose mixture must be set.
 void hmp_duals_init(hmp_duals *duals, hmp_m_step *step, const hmp_config *config);
-void hmp_duals_update(hmp_duals *duals, hmp_m_step *step, const hmp_m_step_totals *totals);
+void hmp_duals_update(hmp_duals *duals, hmp_m_step *step, const hmp_m_step_totals *totals,
+                      int64_t updates);

@@ -112,7 +112,7 @@ void hmp_fit_policy(hmp_learner *learner) {
   for (int update = 0; update < learner->policy_updates; update++) {
     const hmp_m_step_totals totals = hmp_policy_gradient(learner, learner->batch_order[update]);
     if (descend(learner, &learner->policy_fit)) {
-      hmp_duals_update(&learner->duals, &learner->m_step, &totals);
+      hmp_duals_update(&learner->duals, &learner->m_step, &totals, learner->updates);
       report_policy(learner, &totals);
     } else {
       learner->metrics.values[HMP_METRIC_skipped_policy_updates]++;

@@ -5,9 +5,8 @@
 #include "learner/state.h"
 
 static const double OBSERVATION_STD_FLOOR = 0.01;
-// Floors, absolute and as a share of the mean, that keep nearly constant returns from magnifying
-// the critic's noise.
-static const double RETURN_SCALE_FLOOR = 0.1;
+// A floor, as a share of the mean return or the largest reward, that keeps nearly constant returns
+// from magnifying the critic's noise.
 static const double RETURN_SCALE_SHARE = 0.05;
 enum { NORMALIZER_SAMPLES = 512 };  // observations of a pool that the normaliser sees
 
@@ -164,11 +163,17 @@ static void update_normalizer(hmp_learner *learner) {
   }
 }
 
+// Nothing else in the learner depends on the rewards' scale.
+static float reward_unit(const hmp_learner *learner) {
+  return learner->largest_reward > 1e-12F ? learner->largest_reward : 1;
+}
+
 static void update_return_scale(hmp_learner *learner) {
   const hmp_moments *moments = &learner->return_moments;
   if (!learner->config.normalize_returns) return;
-  const double scale = fmax(hmp_moments_std(moments, 0),
-                            fmax(RETURN_SCALE_SHARE * fabs(moments->mean[0]), RETURN_SCALE_FLOOR));
+  const double scale =
+      fmax(hmp_moments_std(moments, 0),
+           RETURN_SCALE_SHARE * fmax(fabs(moments->mean[0]), reward_unit(learner)));
   hmp_critic_rescale(&learner->critic, learner->critic_fit.online, (float)moments->mean[0],
                      (float)scale);
 }
@@ -192,7 +197,13 @@ static void observe_pool(hmp_learner *learner, const Hmp__Sequences *sequences) 
   const int spacing = hmp_divide_up(records, NORMALIZER_SAMPLES);
   hmp_moments_add(&learner->observation_moments, sequences->records, records / spacing,
                   spacing * record_size);
+  const float *reward = sequences->records + hmp_record_outcome(learner->policy.sizes) + HMP_REWARD;
+  for (uint32_t run = 0; run < sequences->n_lengths; run++, reward += record_size)
+    for (uint32_t t = 0; t < sequences->lengths[run]; t++, reward += record_size)
+      learner->largest_reward = hmp_max(learner->largest_reward, fabsf(*reward));
   if (learner->updates > 0) return;
+  if (learner->config.normalize_returns && learner->return_moments.batches == 0)
+    learner->critic.scale = reward_unit(learner) / 2;
   update_normalizer(learner);
   copy_to_targets(learner);
 }

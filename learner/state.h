@@ -30,7 +30,7 @@ struct hmp_learner {
   hmp_trainable policy_fit, critic_fit;
   hmp_m_step m_step;  // with the multipliers
   hmp_duals duals;
-  float temperature;
+  float temperature, largest_reward;
   hmp_moments observation_moments, return_moments;
   hmp_random random;
   int64_t updates, version;

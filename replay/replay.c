@@ -7,7 +7,8 @@
 struct hmp_replay {
   hmp_sizes sizes;
   int sequence_length;
-  int64_t step_limit;
+  int64_t step_limit, window;
+  double growth;
   uint64_t seed;
   hmp_store *store;
   hmp_limiter limiter;
@@ -38,6 +39,8 @@ hmp_replay *hmp_replay_new(const hmp_config *config, hmp_sizes sizes, hmp_error 
   *replay = (hmp_replay){.sizes = sizes,
                          .sequence_length = config->sequence_length,
                          .step_limit = config->steps,
+                         .window = config->replay_window,
+                         .growth = config->replay_growth,
                          .seed = config->seed,
                          .store = store,
                          .limiter = {.samples_per_insert = config->samples_per_insert,
@@ -124,8 +127,9 @@ bool hmp_replay_wants_transitions(const hmp_replay *replay) {
 
 const Hmp__Sequences *hmp_replay_sample(hmp_replay *replay) {
   if (!may_sample(replay)) return NULL;
+  const int64_t grown = (int64_t)(replay->growth * (double)replay->limiter.inserted);
   hmp_store_sample(replay->store, &replay->sample, (int)replay->limiter.sample_size,
-                   replay->sequence_length, &replay->random);
+                   replay->sequence_length, HMP_MAX(replay->window, grown), &replay->random);
   replay->limiter.sampled += replay->limiter.sample_size;
   return &replay->sample;
 }

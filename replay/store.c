@@ -12,6 +12,8 @@ typedef struct {
   float record[];
 } slot;
 
+enum { MOST_MISSES = 1000 };
+
 struct hmp_store {
   int record_size;
   size_t slot_bytes, mapped_bytes;
@@ -116,17 +118,40 @@ typedef struct {
   int length;  // at most
 } window;
 
+// The newest records, and the episodes that start among them.
+typedef struct {
+  uint64_t first, count;
+  uint64_t first_start, start_count;
+} span;
+
+static uint32_t start_at(const hmp_store *store, uint64_t place) {
+  return store->starts[place % store->start_capacity];
+}
+
+static span newest(const hmp_store *store, uint64_t most) {
+  const uint64_t count = HMP_MIN(HMP_MIN(store->written - store->base, store->capacity), most);
+  uint64_t older = 0;
+  for (uint64_t bound = store->start_count; older < bound;) {
+    const uint64_t middle = (older + bound) / 2;
+    const uint64_t age =
+        (store->written - 1 - start_at(store, store->first_start + middle)) % store->capacity;
+    if (age >= count)
+      older = middle + 1;
+    else
+      bound = middle;
+  }
+  return (span){store->written - count, count, store->first_start + older,
+                store->start_count - older};
+}
+
 // A window of `longest` transitions may begin up to longest - 1 before its episode does, and is
 // clipped to it. Otherwise an episode's first transitions would be drawn less often than the rest.
-static window draw_window(const hmp_store *store, int longest, hmp_random *random) {
-  const uint64_t filled = HMP_MIN(store->written - store->base, store->capacity);
-  const uint64_t first = filled < store->capacity ? store->base % store->capacity : 0;
-  const uint64_t draw = hmp_random_below(random, filled + store->start_count * (longest - 1));
-  if (draw < filled) return (window){(first + draw) % store->capacity, longest};
-  const uint64_t early = draw - filled;
-  return (window){
-      store->starts[(store->first_start + early % store->start_count) % store->start_capacity],
-      1 + (int)(early / store->start_count)};
+static window draw_window(const hmp_store *store, span from, int longest, hmp_random *random) {
+  const uint64_t draw = hmp_random_below(random, from.count + from.start_count * (longest - 1));
+  if (draw < from.count) return (window){(from.first + draw) % store->capacity, longest};
+  const uint64_t early = draw - from.count;
+  return (window){start_at(store, from.first_start + early % from.start_count),
+                  1 + (int)(early / from.start_count)};
 }
 
 // Returns how many transitions the window holds: none if it begins at the end of an episode.
@@ -147,12 +172,17 @@ static int copy_window(const hmp_store *store, Hmp__Sequences *out, window w) {
 }
 
 void hmp_store_sample(const hmp_store *store, Hmp__Sequences *out, int transitions, int longest,
-                      hmp_random *random) {
+                      uint64_t records, hmp_random *random) {
   assert(store->transitions > 0);
+  span from = newest(store, records);
   out->n_lengths = out->n_records = 0;
-  while (transitions > 0) {
-    window w = draw_window(store, longest, random);
+  for (int misses = 0; transitions > 0;) {
+    // After a damaged log, the newest records may all be ends.
+    if (misses == MOST_MISSES) from = newest(store, UINT64_MAX);
+    window w = draw_window(store, from, longest, random);
     w.length = HMP_MIN(w.length, transitions);
-    transitions -= copy_window(store, out, w);
+    const int length = copy_window(store, out, w);
+    transitions -= length;
+    misses = length ? 0 : misses + 1;
   }
 }

@@ -34,7 +34,8 @@ hmp_position hmp_store_position(const hmp_store *store);
 // wrapped, the two are the same.
 void hmp_store_start_at(hmp_store *store, hmp_position position);
 
-// Draws sequences of up to `longest` transitions, `transitions` in all, so that every stored one is
-// equally likely. `out` needs room for that many lengths and twice as many records.
+// Draws sequences of up to `longest` transitions, `transitions` in all, so that every one
+// among the newest `records` is equally likely. `out` needs room for that many lengths and twice as
+// many records.
 void hmp_store_sample(const hmp_store *store, Hmp__Sequences *out, int transitions, int longest,
-                      hmp_random *random);
+                      uint64_t records, hmp_random *random);

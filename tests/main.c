@@ -51,10 +51,13 @@ bool test_has_models(const char *folder) {
 // Tests run in folders of their own, and never fetch.
 static void find_models(void) {
   const char *given = getenv("HMP_MODELS");
-char *models = given ? realpath(given, NULL) : NULL;
+  char *models = given ? realpath(given, NULL) : NULL;
   if (models) setenv("HMP_MODELS", models, true);
   free(models);
-  for (int i = 0; hmp_model_source_at(i); i++) if (!hmp_models_are_present(hmp_model_source_at(i))) printf("Leaving out the tasks of %s, whose models `hmp fetch` gets\n", hmp_model_source_at(i)->name);
+  for (int i = 0; hmp_model_source_at(i); i++)
+    if (!hmp_models_are_present(hmp_model_source_at(i)))
+      printf("Leaving out the tasks of %s, whose models `hmp fetch` gets\n",
+             hmp_model_source_at(i)->name);
   fflush(stdout);
 }
 
@@ -82,7 +85,7 @@ void test_fill_normal(float *values, size_t count, double std, hmp_random *rando
 int main(void) {
   if (!getcwd(checkout, sizeof checkout) || !mkdtemp(scratch)) return 1;
   find_models();
- check_set_max_msg_size(1 << 17);
+  check_set_max_msg_size(1 << 17);
   srunner_run_all(runner, CK_SILENT);
   const int failed = srunner_ntests_failed(runner);
   const int passed = srunner_ntests_run(runner) - failed;

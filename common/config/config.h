@@ -55,8 +55,8 @@ typedef struct {
   double uniform_share;
   bool hold_action;
 
-  int64_t replay_size, replay_start;
-  double samples_per_insert;
+  int64_t replay_size, replay_window, replay_start;
+  double replay_growth, samples_per_insert;
   int actor_lead;
   int sequence_length;
 
@@ -71,7 +71,7 @@ typedef struct {
   double epsilon;
   double kl_selector, kl_mean, kl_std, kl_kumaraswamy, kl_categorical, kl_discrete_mean,
       kl_discrete_std;
-  double entropy_loss, discrete_entropy_loss, entropy_bonus, saturation_penalty;
+  double entropy_loss, discrete_entropy_loss, entropy_decay, entropy_bonus, saturation_penalty;
   double multiplier_rate;
 } hmp_config;
 

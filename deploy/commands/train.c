@@ -86,12 +86,17 @@ static bool load_settings(hmp_config *config, const char *path, hmp_error *error
 
 static bool configure(hmp_config *config, const request *r, hmp_error *error) {
   if (!hmp_preset_load(config, r->preset, error)) return false;
+  const int64_t usual_steps = config->steps;
+  config->steps = 0;
   if (r->config_file && !load_settings(config, r->config_file, error)) return false;
   if (r->learner_only && config->actors == HMP_AUTO) config->actors = 0;
   const char *typed = typed_task(r);
   for (int i = 0; i < r->words.count; i++)
     if (r->words.words[i] != typed && !hmp_config_assign(config, r->words.words[i], error))
       return false;
+  const bool ends_otherwise = isfinite(config->max_seconds) || isfinite(config->stop_at_return) ||
+                              isfinite(config->stop_at_success);
+  if (config->steps == 0) config->steps = ends_otherwise ? HMP_UNLIMITED : usual_steps;
   if (!typed && !*config->task)
     return HMP_FAIL(error, "name a task, as in `hmp train walker-walk`; `hmp tasks` lists them");
   return hmp_task_find(config->task, hmp_path_beside(NULL, typed ? typed : config->task).text,

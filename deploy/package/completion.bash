@@ -10,9 +10,12 @@ _hmp() {
     choices='fast efficient cluster paper'
   elif [[ $previous != [-=]* && $command =~ ^(train|learner|resume)$ ]]; then
     ((COMP_CWORD == 2)) || choices=$("$hmp" train --help | grep -oP '^  \K[a-z0-9_]+=')
-    [[ $command == resume ]] || choices+=" $("$hmp" tasks --json | grep -oP '"name": "\K[^"]+')"
+    [[ $command == resume ]] || choices+=" $(_hmp_tasks "$hmp")"
+  elif [[ $previous == --task || $previous != -* && $command =~ ^(check|fetch)$ ]]; then
+    choices=$(_hmp_tasks "$hmp")
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
   [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace 2>/dev/null || true
 }
+_hmp_tasks() { "$1" tasks --json | grep -oP '"name": "\K[^"]+'; }
 complete -o default -F _hmp hmp

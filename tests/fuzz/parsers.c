@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "actor/actor.h"
+#include "actor/tasks/definition.h"
 #include "actor/tasks/task.h"
 #include "common/policy/controller.h"
 #include "common/policy/policy_file.h"
@@ -14,6 +15,7 @@
 #include "replay/log.h"
 
 #define STORED_RUN "tests/data/run-format-1"
+#define TASK_FILE "tests/fuzz/task.yaml"
 enum { SEAL_BYTES = 20, LOG_PREAMBLE_BYTES = 12, ENTRY_HEADER_BYTES = 12, INPUTS_FOR_A_RUN = 200 };
 
 static char *folder;
@@ -67,6 +69,22 @@ static void use_replay(hmp_replay *replay) {
   hmp_error_set(&error, "the replay drew a malformed sample");
   require(!sample || hmp_sequences_check(sample, hmp_bundle_sizes(task), HMP_MAX_SEQUENCE) ==
                          hmp_config_pool_size(&config));
+}
+
+// Against the model that the example names, as an actor reads it from a bundle.
+static void fuzz_task_file(uint8_t *data, size_t) {
+  static Hmp__TaskBundle *bundle;
+  char path[HMP_NAME_SIZE];
+  require(bundle ||
+          (hmp_task_find(path, TASK_FILE, &error) && (bundle = hmp_task_compile(path, &error))));
+  bundle->definition = (char *)data;
+  mjModel *model = mj_loadModelBuffer(bundle->model.data, (int)bundle->model.len);
+  hmp_environment *env = hmp_environment_of(bundle, model, "input", &error);
+  if (!env) return;
+  hmp_environment_reset(env);
+  if (env->substeps < 100) hmp_environment_step(env, (float[HMP_MAX_ACTIONS]){1});
+  json_decref(hmp_environment_describe(env));
+  hmp_environment_free(env);
 }
 
 static void fuzz_config(uint8_t *data, size_t size) {
@@ -258,6 +276,7 @@ static const struct {
     {"checkpoint", fuzz_checkpoint, {STORED_RUN "/checkpoints/00000001.ckpt"}},
     {"log", fuzz_log, {STORED_RUN "/replay/00000001.log"}},
     {"policy", fuzz_policy, {STORED_RUN "/policy.hmp", "tests/data/policy-format-1.hmp"}},
+    {"task", fuzz_task_file, {TASK_FILE}},
     {"config",
      fuzz_config,
      {STORED_RUN "/config.yaml", STORED_RUN "/launch.json", "deploy/experiments/presets/paper.yaml",

@@ -4,7 +4,7 @@
 set -uo pipefail
 seconds=$1
 shift
-(($#)) || set -- wire checkpoint log policy config
+(($#)) || set -- wire checkpoint log policy config task
 
 fuzz() {
   mkdir -p "build/fuzz/$1"

@@ -6,8 +6,10 @@ TEST(the_update_and_every_task_match_their_references) {
 }
 
 TEST(meta_world_matches_its_references_where_its_models_are) {
-  const outcome *result = run("GIT_ALLOW_PROTOCOL=file hmp-verify \"$CHECKOUT/tests/data/metaworld-reference\"");
-  assert_contains(result->out, test_has_models("metaworld") ? "3 passed, 0 failed" : "could not fetch the models");
+  const outcome *result =
+      run("GIT_ALLOW_PROTOCOL=file hmp-verify \"$CHECKOUT/tests/data/metaworld-reference\"");
+  assert_contains(result->out, test_has_models("metaworld") ? "3 passed, 0 failed"
+                                                            : "could not fetch the models");
 }
 
 // Each shifts one number, at a path of keys and indexes.

@@ -204,7 +204,7 @@ const hmp_suite hmp_metaworld = {
     .folder = "metaworld",
     .limits = {.episode_steps = 500, .max_reward = MW_FULL_REWARD},
     .act = act,
-.action_names = (const char *const[]){"x", "y", "z", "grip"},
+    .action_names = (const char *const[]){"x", "y", "z", "grip"},
     .advance = advance,
     .refresh = refresh,
     .domains = (const hmp_domain *const[]){&hmp_mw_reaching, &hmp_mw_pushing, &hmp_mw_picking,

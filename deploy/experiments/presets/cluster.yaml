@@ -2,6 +2,7 @@
 # large batch gives every core work, and the lead keeps the learner fed across a network.
 steps: 2e7
 replay_size: 4e6
+replay_window: 2e5
 replay_start: 10000
 samples_per_insert: 4
 actor_lead: 4000

@@ -3,6 +3,7 @@
 torso: [128, 64]
 critic: [128, 128]
 replay_size: 1e6
+replay_window: unlimited
 samples_per_insert: 48
 hold_action: false
 restart_after: 1000

@@ -14,6 +14,7 @@ hold_action: false
 restart_after: none
 steady_share: 0
 replay_size: 1e6
+replay_window: unlimited
 replay_start: 2000
 samples_per_insert: 64
 sequence_length: 10

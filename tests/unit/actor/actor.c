@@ -15,7 +15,7 @@ typedef struct {
   hmp_actor *actor;
   hmp_environment *environment;
   hmp_domain domain;
-  
+
 } fixture;
 
 // With all weights 0, a lone Gaussian is N(0, 1.001).
@@ -29,7 +29,7 @@ static void set_up(fixture *f, const char *setting, int index) {
   assert_ok(f->actor);
   f->environment = hmp_actor_environment(f->actor, 0);
   f->domain = *f->environment->domain;
-  
+
   f->environment->domain = &f->domain;
 }
 

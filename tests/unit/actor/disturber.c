@@ -7,7 +7,7 @@
 enum { SENSORS = 3, STEPS = 20000 };
 
 // Sensor i truly reads 1 + step + i / 4. Returns the readings, [steps][SENSORS].
-static float (*readings_under(const char *yaml, int steps))[SENSORS] {
+static float (*readings_under(const char *yaml, int steps)) [SENSORS] {
   static float readings[STEPS][SENSORS];
   const hmp_config config = test_config(yaml);
   hmp_disturber *d = hmp_disturber_new(&config.disturbances, (hmp_sizes){SENSORS, 1});
@@ -40,13 +40,16 @@ TEST(noise_is_the_seeded_normal_times_its_std) {
 // A fault starts at a healthy step with its probability, so it covers 5 * 0.05 / (0.95 + 5 * 0.05).
 TEST_EACH(a_faulty_sensor_holds_its_last_reading_or_reads_zero_for_whole_spells, 2) {
   const bool drops = test_case;
-  const float (*readings)[SENSORS] = readings_under(
-      drops ? "{drop_probability: 0.05, drop_steps: 5}" : "{stuck_probability: 0.05, stuck_steps: 5}", STEPS);
+  const float (*readings)[SENSORS] =
+      readings_under(drops ? "{drop_probability: 0.05, drop_steps: 5}"
+                           : "{stuck_probability: 0.05, stuck_steps: 5}",
+                     STEPS);
   int faulty = 0;
   int together = 0;
   for (int step = 100, spell = -1; step < STEPS; step++) {
     const bool healthy = readings[step][0] == 1 + (float)step;
-    if (!healthy && readings[step][0] != (drops ? 0 : readings[step - 1][0])) ck_abort_msg("a wrong reading");
+    if (!healthy && readings[step][0] != (drops ? 0 : readings[step - 1][0]))
+      ck_abort_msg("a wrong reading");
     if (healthy && spell > 0) ck_assert_int_eq(spell % 5, 0);
     spell = healthy ? 0 : spell < 0 ? -1 : spell + 1;
     faulty += !healthy;
@@ -80,8 +83,9 @@ TEST(a_delayed_action_arrives_so_many_steps_later) {
   hmp_environment *late = cartpole("action_delay: 2");
   hmp_environment *plain = cartpole("");
   for (int step = 0; step < 30; step++)
-    ck_assert_double_eq(hmp_environment_step(late, &(float){cosf((float)step)}).reward,
-                        hmp_environment_step(plain, &(float){step < 2 ? 0 : cosf((float)step - 2)}).reward);
+    ck_assert_double_eq(
+        hmp_environment_step(late, &(float){cosf((float)step)}).reward,
+        hmp_environment_step(plain, &(float){step < 2 ? 0 : cosf((float)step - 2)}).reward);
   assert_same_and_free(late, plain);
 }
 
@@ -101,7 +105,9 @@ TEST(a_lower_frequency_holds_each_action_and_sums_the_rewards) {
 }
 
 TEST(a_disturbed_environment_carries_on_exactly_from_its_archive) {
-  const char *yaml = "{action_delay: 3, observation_delay: 2, observation_noise: 1, stuck_probability: 0.3, stuck_steps: 9}";
+  const char *yaml =
+      "{action_delay: 3, observation_delay: 2, observation_noise: 1, stuck_probability: 0.3, "
+      "stuck_steps: 9}";
   hmp_environment *steady = cartpole(yaml);
   hmp_environment *resumed = cartpole(yaml);
   for (int step = 0; step < 7; step++) hmp_environment_step(steady, &(float){1});

@@ -67,8 +67,10 @@ TEST(hopeless_episodes_are_given_up_and_not_scored) {
   assert_ok(episodes && hmp_episodes_load(episodes, f.file->weights, &test_error));
   hmp_score score = {};
   ck_assert(!hmp_episodes_play(episodes, &score, 1, (hmp_goal){HMP_RETURN, 990}));
-  ck_assert(score.episodes == 0 && score.sum == 0 && score.steps > 0 && score.steps <= 50);
-  ck_assert(hmp_episodes_play(episodes, &score, 7, (hmp_goal){HMP_RETURN, 700}) && score.episodes == 7);
+  ck_assert(score.episodes == 0 && score.sums[HMP_RETURN] == 0 && score.steps > 0 &&
+            score.steps <= 50);
+  ck_assert(hmp_episodes_play(episodes, &score, 7, (hmp_goal){HMP_RETURN, 700}) &&
+            score.episodes == 7);
   hmp_episodes_free(episodes);
   tear_down(&f);
 }

@@ -66,7 +66,8 @@ TEST_EACH(a_task_keeps_to_its_sizes_and_limits_and_carries_on_exactly_from_an_ar
     if (!task) continue;
     ck_assert_int_eq(task->observation_size, hmp_task_sizes(index).observations);
     ck_assert_int_eq(task->action_size, hmp_task_sizes(index).actions);
-    ck_assert_msg(task->model.len < 4 << 20, "%s has a model of %zu bytes", task->name, task->model.len);
+    ck_assert_msg(task->model.len < 4 << 20, "%s has a model of %zu bytes", task->name,
+                  task->model.len);
     check_last_steps(task);
     check_archive(task);
     hmp_task_free(task);

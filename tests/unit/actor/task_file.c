@@ -75,12 +75,15 @@ static const struct {
 };
 
 TEST_EACH(a_signal_reads_what_the_manual_says, HMP_LENGTH(SIGNALS)) {
-  hmp_environment *env = posed(ACTIONS "pose: {hinge: 0.25}\ncommands: {speed: [0.75, 0.75]}\n"
-                               "rewards: {alive: {constant: 1}}\nobservations: [%s]", SIGNALS[test_case].signal);
+  hmp_environment *env = posed(ACTIONS
+                               "pose: {hinge: 0.25}\ncommands: {speed: [0.75, 0.75]}\n"
+                               "rewards: {alive: {constant: 1}}\nobservations: [%s]",
+                               SIGNALS[test_case].signal);
   float seen[6];
   ck_assert_int_eq(env->observation_size, SIGNALS[test_case].size);
   hmp_environment_observe(env, seen);
-  for (int i = 0; i < env->observation_size; i++) assert_near(seen[i], SIGNALS[test_case].values[i], 1e-6);
+  for (int i = 0; i < env->observation_size; i++)
+    assert_near(seen[i], SIGNALS[test_case].values[i], 1e-6);
   hmp_environment_free(env);
 }
 
@@ -99,8 +102,10 @@ static const struct {
 };
 
 TEST_EACH(a_term_shapes_its_signal, HMP_LENGTH(TERMS)) {
-  hmp_environment *env = posed(ACTIONS "commands: {speed: [1, 1]}\nobservations: command\n"
-                               "rewards: {it: {joint_velocity: all, %s}}", TERMS[test_case].term);
+  hmp_environment *env = posed(ACTIONS
+                               "commands: {speed: [1, 1]}\nobservations: command\n"
+                               "rewards: {it: {joint_velocity: all, %s}}",
+                               TERMS[test_case].term);
   env->domain->after_step(env);
   assert_near(env->domain->reward(env), TERMS[test_case].value, 1e-9);
   ck_assert(hmp_environment_limits(env).max_reward == TERMS[test_case].highest);
@@ -108,12 +113,14 @@ TEST_EACH(a_term_shapes_its_signal, HMP_LENGTH(TERMS)) {
 }
 
 TEST(actions_periods_terms_and_endings_follow_the_file) {
-  hmp_environment *env = load_with(
-      "%s", "control_period: 0.01\nepisode_seconds: 0.05\npose: {hinge: 1}\n"
-      "actions: [{actuators: turn, offset: 0.5}, {actuators: push, range: [0, 9]}]\n"
-      "observations: [last_action, action_change]\n"
-      "rewards: {alive: {constant: 2}}\nmetrics: {turning: {last_action: turn}}\n"
-      "success: {last_action: all, above: 0.7}\nterminations: {lazy: {last_action: all, below: -0.9}}");
+  hmp_environment *env =
+      load_with("%s",
+                "control_period: 0.01\nepisode_seconds: 0.05\npose: {hinge: 1}\n"
+                "actions: [{actuators: turn, offset: 0.5}, {actuators: push, range: [0, 9]}]\n"
+                "observations: [last_action, action_change]\n"
+                "rewards: {alive: {constant: 2}}\nmetrics: {turning: {last_action: turn}}\n"
+                "success: {last_action: all, above: 0.7}\nterminations: {lazy: {last_action: all, "
+                "below: -0.9}}");
   assert_ok(env);
   ck_assert(env->substeps == 4 && env->model->opt.timestep == 0.0025);
   const float actions[][2] = {{0.5F, 1}, {1, 1}, {0, 0}, {0, 0}, {-0.5F, 0}};
@@ -134,11 +141,14 @@ TEST(actions_periods_terms_and_endings_follow_the_file) {
 }
 
 TEST(resets_stay_within_their_ranges_and_fill_them) {
-  hmp_environment *env = load_with(LEAST "%s", "height: 0\nreset: {joint_position: {rail: 0.5}, joint_velocity: 0.25}\n"
-      "randomize: {mass: [0.5, 2], friction: [2, 3], gains: [0.1, 0.2]}");
+  hmp_environment *env =
+      load_with(LEAST "%s",
+                "height: 0\nreset: {joint_position: {rail: 0.5}, joint_velocity: 0.25}\n"
+                "randomize: {mass: [0.5, 2], friction: [2, 3], gains: [0.1, 0.2]}");
   assert_ok(env);
   const mjModel *m = env->model;
-  const double *values[] = {env->data->qpos, env->data->qvel + 1, m->body_mass + 1, m->geom_friction, m->actuator_gainprm + mjNGAIN};
+  const double *values[] = {env->data->qpos, env->data->qvel + 1, m->body_mass + 1,
+                            m->geom_friction, m->actuator_gainprm + mjNGAIN};
   const double ranges[][2] = {{-0.5, 0.5}, {-0.25, 0.25}, {1, 4}, {2, 3}, {1, 2}};
   for (int i = 0; i < HMP_LENGTH(values); i++) {
     double seen[2] = {INFINITY, -INFINITY};
@@ -148,7 +158,8 @@ TEST(resets_stay_within_their_ranges_and_fill_them) {
       seen[1] = fmax(seen[1], *values[i]);
     }
     ck_assert(seen[0] >= ranges[i][0] && seen[1] <= ranges[i][1]);
-    assert_near(seen[1] - seen[0], ranges[i][1] - ranges[i][0], 0.05 * (ranges[i][1] - ranges[i][0]));
+    assert_near(seen[1] - seen[0], ranges[i][1] - ranges[i][0],
+                0.05 * (ranges[i][1] - ranges[i][0]));
   }
   ck_assert(m->actuator_biasprm[mjNBIAS + 1] == -m->actuator_gainprm[mjNGAIN]);
   assert_near(m->body_subtreemass[1], m->body_mass[1] + m->body_mass[2], 1e-12);
@@ -157,10 +168,13 @@ TEST(resets_stay_within_their_ranges_and_fill_them) {
 }
 
 TEST(a_servo_takes_over_a_motor_with_its_strength) {
-  hmp_environment *env = load_with("%s", "servos: {joints: rail, kp: 100, kd: 3}\nactions: {actuators: push}\n"
-      "observations: force\nrewards: {alive: {constant: 1}}");
+  hmp_environment *env =
+      load_with("%s",
+                "servos: {joints: rail, kp: 100, kd: 3}\nactions: {actuators: push}\n"
+                "observations: force\nrewards: {alive: {constant: 1}}");
   assert_ok(env);
-  ck_assert(env->action_size == 1 && env->ranges[0][0] == -2 && env->model->actuator_biasprm[2] == -3);
+  ck_assert(env->action_size == 1 && env->ranges[0][0] == -2 &&
+            env->model->actuator_biasprm[2] == -3);
   hmp_environment_step(env, &(float){1});
   ck_assert_double_eq(env->data->actuator_force[0], 4);
   hmp_environment_free(env);
@@ -168,7 +182,8 @@ TEST(a_servo_takes_over_a_motor_with_its_strength) {
 
 TEST(a_file_works_as_people_save_it) {
   hmp_environment *env = load(
-      "\xEF\xBB\xBF---\r\nModel: model.xml  \r\nControl-Period: 1E-2\r\nFLOOR: No\r\nterminations:\r\n"
+      "\xEF\xBB\xBF---\r\nModel: model.xml  \r\nControl-Period: 1E-2\r\nFLOOR: "
+      "No\r\nterminations:\r\n"
       "Actions: {Actuators: PUSH}\r\nObservations:\r\n- Joint_Position: HINGE\r\n- last_action:\r\n"
       "Rewards:\r\n  Stay-Up: {Upright: Arm, Bounds: [0, .Inf], Weight: 1e-3}\r\n");
   assert_ok(env);
@@ -179,7 +194,8 @@ TEST(a_file_works_as_people_save_it) {
 
 // Each follows the model's line, and LEAST's three where it starts with a plus.
 static const char *const MISTAKES[][2] = {
-    {ACTIONS "observations:\n  - joint_position:\n    - rail\n    - hnge", "task.yaml:6: unknown joint 'hnge'; did you mean 'hinge'?"},
+    {ACTIONS "observations:\n  - joint_position:\n    - rail\n    - hnge",
+     "task.yaml:6: unknown joint 'hnge'; did you mean 'hinge'?"},
     {ACTIONS "observations: {a: {height: 'z*'}}", ":3: nothing matches: unknown body or site"},
     {ACTIONS "observations: [joint_velocty]", "did you mean 'joint_velocity'?"},
     {ACTIONS "observations: [{height: cart, axes: z}]", "height takes no axes"},
@@ -197,7 +213,8 @@ static const char *const MISTAKES[][2] = {
     {"+control_period: 0,02", "no comma"},
     {"+metrics: {'=SUM(A1)': {height: cart}}", "cannot be a name"},
     {"+metrics: {a: {height: cart, target: 1}}", "give a margin"},
-    {"+metrics: {a: {up: cart, target: [1, 2], margin: 1}}", "the target has 2 values, and the signal 3"},
+    {"+metrics: {a: {up: cart, target: [1, 2], margin: 1}}",
+     "the target has 2 values, and the signal 3"},
     {"+metrics: {a: {height: cart, bounds: [2, 1]}}", "2 is above 1"},
     {"+terminations: {a: {height: cart}}", "below, above or both"},
     {"+servos: {joints: hnge, kp: 1}", ":5: unknown hinge or slide 'hnge'; did you mean 'hinge'?"},
@@ -207,7 +224,8 @@ static const char *const MISTAKES[][2] = {
 
 TEST_EACH(a_mistake_is_named_with_its_line, HMP_LENGTH(MISTAKES)) {
   const char *text = MISTAKES[test_case][0];
-  assert_fails(*text == '+' ? load_with(LEAST "%s", text + 1) : load_with("%s", text), MISTAKES[test_case][1]);
+  assert_fails(*text == '+' ? load_with(LEAST "%s", text + 1) : load_with("%s", text),
+               MISTAKES[test_case][1]);
 }
 
 TEST(a_model_that_cannot_load_is_named_with_the_cause) {
@@ -215,7 +233,9 @@ TEST(a_model_that_cannot_load_is_named_with_the_cause) {
   assert_fails(load("model: gone.xml"), "gone.xml: No such file");
   static const char *const models[][2] = {
       {"<mujoco><worldbody></mujoco>", "XML"},
-      {"<mujoco><asset><mesh file='hull.stl'/></asset><worldbody><geom type='mesh' mesh='hull'/></worldbody></mujoco>", "hull.stl"}};
+      {"<mujoco><asset><mesh file='hull.stl'/></asset><worldbody><geom type='mesh' "
+       "mesh='hull'/></worldbody></mujoco>",
+       "hull.stl"}};
   for (int i = 0; i < HMP_LENGTH(models); i++) {
     test_write("bad.xml", models[i][0], strlen(models[i][0]));
     assert_fails(load("\nmodel: bad.xml"), models[i][1]);

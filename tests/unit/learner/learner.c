@@ -147,6 +147,23 @@ TEST(the_bits_do_not_depend_on_the_threads) {
   for (int i = 0; i < 2; i++) hmp_learner_free(f[i].learner);
 }
 
+TEST_EACH(the_policy_does_not_depend_on_the_scale_of_the_rewards, 2) {
+  fixture f[2];
+  for (int i = 0; i < 2; i++) {
+    set_up(&f[i], "precondition: false");
+    for (int pool = 0; pool < 6; pool++) {
+      draw_pool(&f[i], 4);
+      for (size_t at = hmp_record_outcome(SIZES) + HMP_REWARD; i && at < f[i].sequences.n_records;
+           at += RECORD)
+        f[i].records[at] *= test_case ? 4096 : 1.0F / 4096;
+      assert_ok(hmp_learner_learn(f[i].learner, &f[i].sequences, &test_error));
+    }
+  }
+  for (int i = 0; i < f->learner->policy.weight_count; i++)
+    assert_near(f[0].learner->policy_fit.online[i], f[1].learner->policy_fit.online[i], 1e-3);
+  for (int i = 0; i < 2; i++) hmp_learner_free(f[i].learner);
+}
+
 TEST(each_labelling_draws_new_noise) {
   static fixture f;
   set_up(&f, "policy: gaussian");

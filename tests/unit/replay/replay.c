@@ -32,10 +32,11 @@ static void tally(const Hmp__Sequences *sample, int (*counts)[64]) {
   }
 }
 
-static void sample_and_tally(const hmp_store *store, int (*counts)[64], hmp_random *random) {
+static void sample_and_tally(const hmp_store *store, int (*counts)[64], uint64_t newest,
+                             hmp_random *random) {
   static record records[2 * POOL];
   Hmp__Sequences sample = {.lengths = (uint32_t[POOL]){}, .records = records[0]};
-  hmp_store_sample(store, &sample, POOL, LONGEST, random);
+  hmp_store_sample(store, &sample, POOL, LONGEST, newest, random);
   tally(&sample, counts);
 }
 
@@ -55,10 +56,28 @@ TEST(first_and_last_transitions_are_drawn_as_often_as_any) {
   ck_assert_int_eq(hmp_store_transitions(store), 100);
   int counts[HMP_LENGTH(lengths)][64] = {};
   hmp_random random = {1};
-  for (int i = 0; i < SAMPLES; i++) sample_and_tally(store, counts, &random);
+  for (int i = 0; i < SAMPLES; i++) sample_and_tally(store, counts, UINT64_MAX, &random);
   for (int episode = 0; episode < HMP_LENGTH(lengths); episode++)
     for (int time = 0; time < lengths[episode]; time++)
       assert_near(counts[episode][time], 10000, 500);
+  hmp_store_free(store);
+}
+
+TEST(a_window_draws_only_the_newest_episodes_and_all_of_those_evenly) {
+  enum { EPISODES = 150, LENGTH = 9, NEWEST = 5 };
+  hmp_store *store = hmp_store_new(SIZES, 700, &test_error);
+  record records[LENGTH + 1];
+  for (int episode = 0; episode < EPISODES; episode++) {
+    write_run(records, episode, 0, LENGTH);
+    hmp_store_append(store, 0, records[0], LENGTH);
+  }
+  static int counts[EPISODES][64];
+  hmp_random random = {1};
+  for (int i = 0; i < 900; i++) sample_and_tally(store, counts, NEWEST * (LENGTH + 1UL), &random);
+  for (int episode = 0; episode < EPISODES; episode++)
+    for (int time = 0; time < LENGTH; time++)
+      assert_near(counts[episode][time], episode < EPISODES - NEWEST ? 0 : 10000,
+                  episode < EPISODES - NEWEST ? 0.5 : 500);
   hmp_store_free(store);
 }
 
@@ -80,7 +99,7 @@ TEST_EACH(sequences_stay_whole_while_the_ring_wraps, 10) {
     write_run(records, s->episode, s->time, length);
     s->end = hmp_store_append(store, s->end, records[0], length);
     s->time += length;
-    if (i % 10 == 0) sample_and_tally(store, NULL, &random);
+    if (i % 10 == 0) sample_and_tally(store, NULL, UINT64_MAX, &random);
   }
   ck_assert(hmp_store_transitions(store) >= CAPACITY / 2 &&
             hmp_store_transitions(store) < CAPACITY);

@@ -16,7 +16,8 @@ static hmp_architecture write_example(const char *path) {
   Hmp__Weights weights = HMP__WEIGHTS__INIT;
   weights.n_values = 2;
   weights.values = (float[]){1.5F, -2};
-  assert_ok(hmp_policy_file_write(path, &task, &architecture, &weights, (hmp_merit){NAN, NAN}, &test_error));
+  assert_ok(hmp_policy_file_write(path, &task, &architecture, &weights, (hmp_merit){NAN, NAN},
+                                  &test_error));
   return architecture;
 }
 
