@@ -27,7 +27,7 @@ struct hmp_actor {
   int stream_count, rounds;
   float discount;
   double restart_chance;  // after each transition; like a time limit, it still bootstraps
-  bool hold_action;
+  bool hold_action, state_free;
   hmp_controller *controller;
   hmp_random random;
   float *scratch;  // a record for the second step of a transition
@@ -39,7 +39,9 @@ struct hmp_actor {
   protobuf_c_boolean continues[HMP_MESSAGE_TRANSITIONS];
 };
 
-static void start_episode(stream *s) {
+static void start_episode(hmp_actor *actor, stream *s) {
+  if (actor->state_free)
+    hmp_controller_keep_component(actor->controller, (int)(s - actor->streams));
   hmp_environment_reset(s->environment);
   hmp_environment_observe(s->environment, s->current);
   s->continues = false;
@@ -56,6 +58,7 @@ hmp_actor *hmp_actor_new(const hmp_config *config, const Hmp__TaskBundle *task, 
   actor->discount = (float)config->discount;
   actor->restart_chance = 2 / config->restart_after;
   actor->hold_action = config->hold_action;
+  actor->state_free = config->policy.method == HMP_STATE_FREE;
   actor->controller = hmp_controller_new(&architecture, actor->sizes);
   for (int i = 0; i < (int)(config->steady_share * config->environments); i++)
     hmp_controller_steady_noise(actor->controller, i, config->steady_noise);
@@ -81,7 +84,7 @@ hmp_actor *hmp_actor_new(const hmp_config *config, const Hmp__TaskBundle *task, 
       hmp_actor_free(actor);
       return NULL;
     }
-    start_episode(s);
+    start_episode(actor, s);
   }
   return actor;
 }
@@ -180,7 +183,7 @@ static void end_transition(hmp_actor *actor, stream *s) {
   const bool restart = hmp_random_uniform(&actor->random, 0, 1) < actor->restart_chance;
   if (sound && !hmp_step_ends_episode(s->step) && !restart) return;
   close_run(actor, s);
-  start_episode(s);
+  start_episode(actor, s);
 }
 
 // Moves a stream's runs into the message, and carries its current state over to the next one.

@@ -106,10 +106,6 @@ static void play_stretch(void *context, int index, int) {
   }
 }
 
-bool hmp_episodes_have_success(const hmp_episodes *e) {
-  return e->limits.has_success;
-}
-
 static double at_best(const hmp_episodes *e, const episode *played, hmp_measure measure) {
   if (played->over) return played->measures[measure];
   if (measure == HMP_SUCCESS) return 1;

@@ -31,8 +31,6 @@ void hmp_episodes_archive(hmp_episodes *episodes, hmp_archive *archive);
 
 bool hmp_episodes_load(hmp_episodes *episodes, const Hmp__Weights *weights, hmp_error *error);
 
-bool hmp_episodes_have_success(const hmp_episodes *episodes);
-
 // Adds `count` fresh episodes to `score`. Gives up, with only the steps added, once the score can
 // no longer reach the goal.
 bool hmp_episodes_play(hmp_episodes *episodes, hmp_score *score, int count, hmp_goal goal);

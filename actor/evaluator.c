@@ -25,6 +25,7 @@ struct hmp_evaluator {
   Hmp__Evaluation report;
   double terms[HMP_MAX_TERMS];
   size_t term_count;
+  bool has_success;
 };
 
 // Left to itself, it evaluates often while the return climbs fast, unless tries are watching
@@ -50,6 +51,7 @@ hmp_evaluator *hmp_evaluator_new(const hmp_config *config, const Hmp__TaskBundle
                                    ? (hmp_goal){HMP_SUCCESS, config->stop_at_success}
                                    : (hmp_goal){HMP_RETURN, config->stop_at_return},
                        .term_count = task->n_terms,
+                       .has_success = task->defines_success,
                        .every = config->eval_every,
                        .step_limit = config->steps,
                        .episode_count = config->eval_episodes};
@@ -135,7 +137,7 @@ const Hmp__Evaluation *hmp_evaluator_consider(hmp_evaluator *e, const Hmp__Weigh
   e->report.episodes = score.episodes;
   e->report.return_mean = hmp_score_mean(&score, HMP_RETURN);
   e->report.return_std = hmp_score_std(&score, HMP_RETURN);
-  e->report.has_success = hmp_episodes_have_success(e->episodes);
+  e->report.has_success = e->has_success;
   e->report.success = hmp_score_mean(&score, HMP_SUCCESS);
   for (size_t i = 0; i < e->term_count; i++) e->terms[i] = score.terms[i] / score.episodes;
   e->report.terms = e->terms;

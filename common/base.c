@@ -57,6 +57,14 @@ char *hmp_format(const char *format, ...) {
   return text;
 }
 
+static int rising(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void hmp_sort(double *values, size_t count) {
+  qsort(values, count, sizeof *values, rising);
+}
+
 double hmp_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);

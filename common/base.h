@@ -37,6 +37,9 @@ void *hmp_grow(void *array, size_t count, size_t size) __attribute__((returns_no
 // A formatted string; release with free().
 char *hmp_format(const char *format, ...) HMP_PRINTF(1) __attribute__((returns_nonnull));
 
+// Rising.
+void hmp_sort(double *values, size_t count);
+
 // Seconds on a monotonic clock.
 double hmp_now(void);
 

@@ -84,6 +84,14 @@ bool hmp_file_replace(const char *path, const void *data, size_t size, hmp_error
   return replace(path, data, size, 0666, error);
 }
 
+void hmp_file_last_line(char *line, int size, const char *path) {
+  FILE *log = fopen(path, "re");
+  if (!log) return;
+  fseek(log, -4L * size, SEEK_END);
+  while (fgets(line, size, log)) *strchrnul(line, '\n') = '\0';
+  fclose(log);
+}
+
 char *hmp_skip_bom(char *text) {
   return text + (strncmp(text, "\xEF\xBB\xBF", 3) ? 0 : 3);
 }

@@ -30,6 +30,9 @@ bool hmp_file_read(hmp_bytes *contents, const char *path, size_t limit, hmp_erro
 // Writes a temporary file beside `path`, syncs it and renames it.
 bool hmp_file_replace(const char *path, const void *data, size_t size, hmp_error *error);
 
+// Leaves `line` as it is if the file has none.
+void hmp_file_last_line(char *line, int size, const char *path);
+
 char *hmp_skip_bom(char *text);
 
 // The error never quotes the file, which may be a key. Release the result with json_decref().

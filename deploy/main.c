@@ -17,6 +17,7 @@ static const struct {
 } COMMANDS[] = {
     {"train", hmp_command_train, "train a policy"},
     {"resume", hmp_command_resume, "carry a run on from its last checkpoint"},
+    {"sweep", hmp_command_sweep, "train and compare a grid of tasks, settings and seeds"},
     {"stats", hmp_command_stats, "show how a run is doing"},
     {"dashboard", hmp_command_dashboard, "show runs in a browser, and to Prometheus"},
     {"scale", hmp_command_scale, "change the number of a live run's actors"},
@@ -25,6 +26,7 @@ static const struct {
     {"render", hmp_command_render, "film a policy"},
     {"report", hmp_command_report, "write runs up as one HTML file"},
     {"export", hmp_command_export, "write a policy as ONNX or C"},
+    {"rollout", hmp_command_rollout, "write a policy's episodes as CSV"},
     {"tasks", hmp_command_tasks, "list the built-in tasks"},
     {"init", hmp_command_init, "write a task file for your own model"},
     {"check", hmp_command_check, "show a task's layout, and try it with random actions"},
@@ -34,6 +36,7 @@ static const struct {
     {"learner", hmp_command_learner, "run the learner alone"},
     {"replay", hmp_command_replay, "run the replay alone"},
     {"keys", hmp_command_keys, "make a run's keys ahead of it"},
+    {"sweep-work", hmp_command_sweep_work, NULL},
     {"learn", hmp_command_learn, NULL},
     {"evaluate", hmp_command_evaluate, NULL},
     {},

@@ -7,11 +7,11 @@ typedef struct {
   hmp_m_step_totals totals[HMP_MOST_TILES];  // of each tile; the critic fills only the loss
 } fitting;
 
-static hmp_tile tile_of(const fitting *job, int index) {
-  const int blocks = job->learner->pool->batch_blocks;
-  const int begin = hmp_divide_up(index * blocks, job->learner->tiles);
-  const int end = hmp_divide_up((index + 1) * blocks, job->learner->tiles);
-  return (hmp_tile){job->batch * blocks + begin, end - begin};
+hmp_tile hmp_batch_tile(const hmp_learner *learner, int batch, int index) {
+  const int blocks = learner->pool->batch_blocks;
+  const int begin = hmp_divide_up(index * blocks, learner->tiles);
+  const int end = hmp_divide_up((index + 1) * blocks, learner->tiles);
+  return (hmp_tile){batch * blocks + begin, end - begin};
 }
 
 static void critic_tile(void *context, int index, int thread) {
@@ -20,7 +20,7 @@ static void critic_tile(void *context, int index, int thread) {
   const hmp_pool *pool = learner->pool;
   const hmp_trainable *fit = &learner->critic_fit;
   hmp_workspace *work = learner->benches[thread].critic;
-  const hmp_tile tile = tile_of(job, index);
+  const hmp_tile tile = hmp_batch_tile(learner, job->batch, index);
   hmp_pool_feed(pool, work, tile);
   for (int i = 0; i < tile.blocks; i++)
     hmp_critic_set_actions(&learner->critic, work, hmp_field_at(pool->taken, tile.first + i),
@@ -40,7 +40,7 @@ static void policy_tile(void *context, int index, int thread) {
   const hmp_policy *policy = &learner->policy;
   const hmp_trainable *fit = &learner->policy_fit;
   const hmp_bench *bench = &learner->benches[thread];
-  const hmp_tile tile = tile_of(job, index);
+  const hmp_tile tile = hmp_batch_tile(learner, job->batch, index);
   hmp_m_step_totals totals = {};
   hmp_pool_feed(learner->pool, bench->policy, tile);
   hmp_network_forward(bench->policy, fit->online, true);
@@ -82,17 +82,18 @@ hmp_m_step_totals hmp_policy_gradient(hmp_learner *learner, int batch) {
   return run_tiles(learner, batch, policy_tile);
 }
 
-// Returns false if the gradient was not finite, and so the step was skipped.
-static bool descend(hmp_learner *learner, const hmp_trainable *fit) {
+bool hmp_descend(hmp_learner *learner, const hmp_trainable *fit) {
   return isfinite(hmp_adam_step(fit->adam, fit->online, learner->threads));
 }
 
-void hmp_fit_critic(hmp_learner *learner) {
+void hmp_step_critic(hmp_learner *learner, int update) {
   double *metrics = learner->metrics.values;
-  for (int update = 0; update < learner->pool_updates; update++) {
-    metrics[HMP_METRIC_critic_loss] = hmp_critic_gradient(learner, learner->batch_order[update]);
-    metrics[HMP_METRIC_skipped_critic_updates] += !descend(learner, &learner->critic_fit);
-  }
+  metrics[HMP_METRIC_critic_loss] = hmp_critic_gradient(learner, learner->batch_order[update]);
+  metrics[HMP_METRIC_skipped_critic_updates] += !hmp_descend(learner, &learner->critic_fit);
+}
+
+void hmp_fit_critic(hmp_learner *learner) {
+  for (int update = 0; update < learner->pool_updates; update++) hmp_step_critic(learner, update);
 }
 
 static void report_policy(hmp_learner *learner, const hmp_m_step_totals *totals) {
@@ -111,7 +112,7 @@ static void report_policy(hmp_learner *learner, const hmp_m_step_totals *totals)
 void hmp_fit_policy(hmp_learner *learner) {
   for (int update = 0; update < learner->policy_updates; update++) {
     const hmp_m_step_totals totals = hmp_policy_gradient(learner, learner->batch_order[update]);
-    if (descend(learner, &learner->policy_fit)) {
+    if (hmp_descend(learner, &learner->policy_fit)) {
       hmp_duals_update(&learner->duals, &learner->m_step, &totals, learner->updates);
       report_policy(learner, &totals);
     } else {

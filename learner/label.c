@@ -5,6 +5,7 @@
 
 typedef struct {
   hmp_learner *learner;
+  hmp_chooser *choose;
   uint64_t seed;
 } labelling;
 
@@ -13,27 +14,34 @@ static int policy_blocks(const hmp_learner *learner) {
   return HMP_MIN(learner->policy_updates, learner->pool->batches) * learner->pool->batch_blocks;
 }
 
-static void sample_actions(const hmp_learner *learner, hmp_bench *bench, hmp_tile tile,
+static void sample_actions(const hmp_learner *learner, hmp_bench *bench, int block,
                            hmp_random *random) {
   const hmp_pool *pool = learner->pool;
   const hmp_mixture *mixture = &learner->policy.mixture;
   const int samples = learner->config.action_samples;
-  hmp_pool_feed(pool, bench->policy, tile);
+  const hmp_row *target = hmp_field_at(pool->target, block);
+  hmp_row *actions = hmp_field_at(pool->actions, block);
+  hmp_mixture_sample(mixture, actions, bench->scratch, target, samples, random);
+  if (block >= pool->fitted_blocks) return;
+  hmp_mixture_log_density(mixture, pool->log_pi.data[block], target,
+                          hmp_field_at(pool->taken, block));
+  if (block >= policy_blocks(learner)) return;
+  hmp_row *spread = hmp_field_at(pool->spread, block);
+  hmp_mixture_spread(mixture, spread, bench->scratch, actions, samples, random);
+  hmp_component_log_densities(mixture, hmp_field_at(pool->log_densities, block), target, spread,
+                              samples);
+}
+
+static void choose_actions(const labelling *job, hmp_bench *bench, hmp_tile tile,
+                           hmp_random *random) {
+  const hmp_learner *learner = job->learner;
+  hmp_pool_feed(learner->pool, bench->policy, tile);
   hmp_network_forward(bench->policy, learner->policy_fit.target, false);
   for (int i = 0, block = tile.first; i < tile.blocks; i++, block++) {
-    hmp_row *target = hmp_field_at(pool->target, block);
-    hmp_row *actions = hmp_field_at(pool->actions, block);
     hmp_policy_read_outputs(&learner->policy, bench->outputs, bench->policy, i * HMP_LANES);
-    hmp_mixture_link(mixture, target, bench->outputs);
-    hmp_mixture_sample(mixture, actions, bench->scratch, target, samples, random);
-    if (block >= pool->fitted_blocks) continue;
-    hmp_mixture_log_density(mixture, pool->log_pi.data[block], target,
-                            hmp_field_at(pool->taken, block));
-    if (block >= policy_blocks(learner)) continue;
-    hmp_row *spread = hmp_field_at(pool->spread, block);
-    hmp_mixture_spread(mixture, spread, bench->scratch, actions, samples, random);
-    hmp_component_log_densities(mixture, hmp_field_at(pool->log_densities, block), target, spread,
-                                samples);
+    hmp_mixture_link(&learner->policy.mixture, hmp_field_at(learner->pool->target, block),
+                     bench->outputs);
+    job->choose(learner, bench, block, random);
   }
 }
 
@@ -70,7 +78,7 @@ static void label_tile(void *context, int index, int thread) {
                          learner->policy_fit.target, HMP_LANES);
   }
   hmp_random random = hmp_random_stream(job->seed, HMP_STREAM_LEARNER, index);
-  sample_actions(learner, bench, tile, &random);
+  choose_actions(job, bench, tile, &random);
 
   hmp_pool_feed(pool, bench->critic, tile);
   hmp_network_forward(bench->critic, learner->critic_fit.target, false);
@@ -99,7 +107,7 @@ static void trace_sequence(const hmp_learner *learner, const int *slots, int len
   for (int t = 0; t < length; t++) *hmp_field_slot(pool->returns, slots[t]) = returns[t];
 }
 
-static void trace_pool(hmp_learner *learner) {
+void hmp_label_returns(hmp_learner *learner) {
   const hmp_pool *pool = learner->pool;
   const int *slots = pool->record_slots;
   for (size_t run = 0; run < pool->sequences->n_lengths;
@@ -133,12 +141,16 @@ static void weigh_actions(hmp_learner *learner) {
 }
 
 static void finish_labels(void *learner, int index, int) {
-  (index ? trace_pool : weigh_actions)(learner);
+  (index ? hmp_label_returns : weigh_actions)(learner);
+}
+
+void hmp_label_actions(hmp_learner *learner, hmp_chooser *choose) {
+  labelling job = {learner, choose, hmp_random_bits(&learner->random)};
+  hmp_parallel_for(learner->threads, hmp_divide_up(learner->pool->blocks, HMP_TILE_BLOCKS),
+                   label_tile, &job);
 }
 
 void hmp_label(hmp_learner *learner) {
-  labelling job = {learner, hmp_random_bits(&learner->random)};
-  hmp_parallel_for(learner->threads, hmp_divide_up(learner->pool->blocks, HMP_TILE_BLOCKS),
-                   label_tile, &job);
+  hmp_label_actions(learner, sample_actions);
   hmp_parallel_for(learner->threads, 2, finish_labels, learner);
 }

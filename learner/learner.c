@@ -22,6 +22,10 @@ static int widest_tile(const hmp_config *config) {
 static void shape_networks(hmp_learner *learner, const hmp_config *config, hmp_sizes sizes) {
   const hmp_architecture architecture = hmp_config_architecture(config);
   learner->config = *config;
+  if (config->policy.method == HMP_DDPG) {  // one action a state, and no density to correct by
+    learner->config.action_samples = 1;
+    learner->config.trace_exponent = 0;
+  }
   hmp_policy_init(&learner->policy, &architecture, sizes);
   hmp_critic_init(&learner->critic, config, sizes);
 }
@@ -80,6 +84,27 @@ static void configure_components(hmp_learner *learner) {
   learner->metrics.component_count = mixture->count;
 }
 
+// What is not to learn is zero, and has a learning rate of zero.
+static void freeze_rows(hmp_learner *learner, int branch, int first_row, bool biases) {
+  const hmp_policy *policy = &learner->policy;
+  float *blocks[] = {learner->policy_fit.online, learner->policy_fit.adam->rates};
+  for (int i = 0; i < HMP_LENGTH(blocks); i++)
+    hmp_network_fill_rows(&policy->network, blocks[i], policy->output_layers[branch], first_row,
+                          biases, 0);
+}
+
+static void freeze(hmp_learner *learner) {
+  if (learner->config.policy.method == HMP_STATE_FREE) freeze_rows(learner, 0, 0, false);
+  for (int m = 0; m < learner->policy.mixture.count; m++) {
+    const int frozen = hmp_config_component(&learner->config, m).frozen;
+    const int first_row =
+        frozen == HMP_BOTH_FROZEN ? 0 : learner->policy.mixture.components[m].rows[0];
+    if (frozen == HMP_FREE) continue;
+    freeze_rows(learner, 1 + m, first_row, false);
+    freeze_rows(learner, 1 + m, first_row, true);
+  }
+}
+
 static hmp_bench make_bench(const hmp_learner *learner) {
   const hmp_mixture *mixture = &learner->policy.mixture;
   const int lanes = widest_tile(&learner->config);
@@ -123,14 +148,15 @@ hmp_learner *hmp_learner_new(const hmp_config *config, hmp_sizes sizes) {
   hmp_random random = hmp_random_stream(config->seed, HMP_STREAM_NETWORKS, 0);
   hmp_policy_randomize(&learner->policy, learner->policy_fit.online, &random);
   hmp_network_randomize(critic, learner->critic_fit.online, &random);
-  copy_to_targets(learner);
   configure_components(learner);
+  freeze(learner);
+  copy_to_targets(learner);
 
   learner->temperature = 1;
   learner->observation_moments = hmp_moments_new(sizes.observations);
   learner->return_moments = hmp_moments_new(1);
   learner->random = hmp_random_stream(config->seed, HMP_STREAM_LEARNER, 0);
-  learner->pool = hmp_pool_new(config, &learner->policy);
+  learner->pool = hmp_pool_new(&learner->config, &learner->policy);
   learner->batch_order = HMP_NEW(int, (size_t)learner->pool->batches * config->reuse);
   learner->thread_count = hmp_config_threads(config);
   learner->threads = hmp_threads_new(learner->thread_count);
@@ -262,11 +288,15 @@ bool hmp_learner_learn(hmp_learner *learner, const Hmp__Sequences *sequences, hm
   observe_pool(learner, sequences);
   hmp_pool_assign(pool, sequences, &learner->random);
   plan_updates(learner);
-  hmp_label(learner);
+  const bool ddpg = learner->config.policy.method == HMP_DDPG;
+  (ddpg ? hmp_ddpg_label : hmp_label)(learner);
   hmp_moments_add(&learner->return_moments, (const float *)pool->returns.data, pool->batch_size, 1);
   const double labelled = hmp_now();
 
-  hmp_parallel_for(learner->threads, 2, fit_network, learner);
+  if (ddpg)
+    hmp_ddpg_fit(learner);
+  else
+    hmp_parallel_for(learner->threads, 2, fit_network, learner);
   learner->updates += learner->pool_updates;
   learner->updates_since_copy += learner->pool_updates;
   count_flops(learner);

@@ -50,6 +50,12 @@ struct hmp_learner {
 // Fills the pool's labels, with the target networks only.
 void hmp_label(hmp_learner *learner);
 
+// Two of its parts. The first has `choose` fill a block's actions, given its target parameters.
+typedef void hmp_chooser(const hmp_learner *learner, hmp_bench *bench, int block,
+                         hmp_random *random);
+void hmp_label_actions(hmp_learner *learner, hmp_chooser *choose);
+void hmp_label_returns(hmp_learner *learner);
+
 // Each takes the pool's updates of one online network. They share nothing, so they can run at once.
 void hmp_fit_critic(hmp_learner *learner);
 void hmp_fit_policy(hmp_learner *learner);
@@ -57,3 +63,13 @@ void hmp_fit_policy(hmp_learner *learner);
 // The gradient of a batch's loss, left in the optimiser's parts.
 float hmp_critic_gradient(hmp_learner *learner, int batch);
 hmp_m_step_totals hmp_policy_gradient(hmp_learner *learner, int batch);
+
+hmp_tile hmp_batch_tile(const hmp_learner *learner, int batch, int index);
+// Returns false if the gradient was not finite, and so the step was skipped.
+bool hmp_descend(hmp_learner *learner, const hmp_trainable *fit);
+void hmp_step_critic(hmp_learner *learner, int update);
+
+// DDPG's counterparts of hmp_label, of both fits, and of hmp_policy_gradient.
+void hmp_ddpg_label(hmp_learner *learner);
+void hmp_ddpg_fit(hmp_learner *learner);
+void hmp_ddpg_gradient(hmp_learner *learner, int batch);

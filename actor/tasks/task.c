@@ -124,6 +124,7 @@ static void complete(Hmp__TaskBundle *bundle, const hmp_environment *env) {
   mj_saveModel(env->compiled, NULL, bundle->model.data, (int)bundle->model.len);
   bundle->observation_size = env->observation_size;
   bundle->action_size = env->action_size;
+  bundle->has_defines_success = bundle->defines_success = env->limits.has_success;
   bundle->n_terms = env->term_count;
   bundle->terms = env->term_count ? HMP_NEW(char *, env->term_count) : NULL;
   for (int i = 0; i < env->term_count; i++) bundle->terms[i] = hmp_format("%s", env->term_names[i]);

@@ -15,11 +15,19 @@ typedef struct {
   double learning_rate;
   double kl_bounds[2];  // on its first and second parameter
   double entropy_loss, entropy_bonus;
+  enum { HMP_FREE, HMP_SECOND_FROZEN, HMP_BOTH_FROZEN } frozen;  // parameters
   uint32_t given;  // a bit for each field that was written; the others follow the run's settings
 } hmp_component_config;
 
+typedef enum {
+  HMP_MIXTURE,
+  HMP_STATE_FREE,  // the selector is a bias alone, and actors keep a component for an episode
+  HMP_DDPG,
+} hmp_method;
+
 typedef struct {
   const char *name;  // of a named mixture, or NULL
+  hmp_method method;
   int count;
   hmp_component_config components[HMP_MAX_COMPONENTS];
 } hmp_mixture_config;
@@ -119,6 +127,9 @@ json_t *hmp_config_to_json(const hmp_config *config);
 
 // The table of options, as plain text or as Markdown.
 void hmp_config_describe(FILE *out, bool markdown);
+
+// Replaces the mixture named `random` by components drawn from the seed.
+void hmp_config_draw_mixture(hmp_config *config);
 
 // Component m with every field filled in.
 hmp_component_config hmp_config_component(const hmp_config *config, int m);

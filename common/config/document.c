@@ -91,6 +91,11 @@ bool hmp_yaml_number(hmp_yaml *y, int node, double *value, double low, double hi
   return hmp_parse_number(value, text, low, high, false, y->error);
 }
 
+bool hmp_yaml_whole(hmp_yaml *y, int node, double *value, double low, double high) {
+  return hmp_yaml_number(y, node, value, low, high) &&
+         (*value == floor(*value) || HMP_FAIL(y->error, "%g is not a whole number", *value));
+}
+
 bool hmp_yaml_range(hmp_yaml *y, int node, double range[2], double low, double high) {
   if (!node) return true;
   const int *items = NULL;

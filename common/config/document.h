@@ -38,8 +38,24 @@ int hmp_yaml_pairs(hmp_yaml *yaml, int node, const yaml_node_pair_t **pairs, int
 // Sets values[k] to the node of a mapping's k-th possible key, or to 0. It refuses other keys.
 bool hmp_yaml_fields(hmp_yaml *yaml, int node, hmp_name_at *key_at, const void *keys, int *values);
 
+#define HMP_KEY_FIELD(name) int name;
+#define HMP_KEY_NAME(name) #name,
+
+// Declares `variable`, a struct with a node for each of the KEYS, and fills it from a mapping.
+#define HMP_READ_FIELDS(KEYS, variable, yaml, node)                                       \
+  union {                                                                                 \
+    struct {                                                                              \
+      KEYS(HMP_KEY_FIELD)                                                                 \
+    };                                                                                    \
+    int nodes[sizeof(struct {KEYS(HMP_KEY_FIELD)}) / sizeof(int)];                        \
+  } variable;                                                                             \
+  if (!hmp_yaml_fields(yaml, node, hmp_name_in_array,                                     \
+                       (const char *const[]){KEYS(HMP_KEY_NAME) NULL}, (variable).nodes)) \
+  return false
+
 // It may be `inf` or `-inf` where the limit is.
 bool hmp_yaml_number(hmp_yaml *yaml, int node, double *value, double low, double high);
+bool hmp_yaml_whole(hmp_yaml *yaml, int node, double *value, double low, double high);
 // [low, high], each within the limits.
 bool hmp_yaml_range(hmp_yaml *yaml, int node, double range[2], double low, double high);
 bool hmp_yaml_bool(hmp_yaml *yaml, int node, bool *value);

@@ -2,21 +2,29 @@
 #include <string.h>
 
 #include "common/config/options.h"
-#include "common/names.h"
 
-typedef struct {
-  const char *name;
-  int count;
-  hmp_distribution_kind kinds[4];
-} named_mixture;
+#define NKCD "[gaussian, kumaraswamy, categorical, discrete_gaussian]"
+#define NINE(adversary) "[gaussian, &a " adversary ", *a, *a, *a, *a, *a, *a, *a, *a]"
+#define ADVERSARY(frozen) \
+  "{distribution: gaussian, init: 1e-3, entropy_loss: unlimited, frozen: " frozen "}"
 
-static const named_mixture MIXTURES[] = {
-    {"nkcd", 4, {HMP_GAUSSIAN, HMP_KUMARASWAMY, HMP_CATEGORICAL, HMP_DISCRETE_GAUSSIAN}},
-    {"gaussian", 1, {HMP_GAUSSIAN}},
-    {"kumaraswamy", 1, {HMP_KUMARASWAMY}},
-    {"categorical", 1, {HMP_CATEGORICAL}},
-    {"discrete_gaussian", 1, {HMP_DISCRETE_GAUSSIAN}},
-    {"rhpo", 4, {HMP_GAUSSIAN, HMP_GAUSSIAN, HMP_GAUSSIAN, HMP_GAUSSIAN}},
+static const struct {
+  const char *name, *components;
+  hmp_method method;
+} MIXTURES[] = {
+    {"nkcd", .components = NKCD},
+    {"gaussian", .components = "[gaussian]"},
+    {"kumaraswamy", .components = "[kumaraswamy]"},
+    {"categorical", .components = "[categorical]"},
+    {"discrete_gaussian", .components = "[discrete_gaussian]"},
+    {"rhpo", .components = "[gaussian, gaussian, gaussian, gaussian]"},
+    {"narrow_bang_bang",
+     .components = "[{distribution: gaussian, init: 0.3}, {distribution: categorical, bins: 2}]"},
+    {"random", .components = NKCD},  // until hmp_config_draw_mixture
+    {"state_free", NKCD, HMP_STATE_FREE},
+    {"adversarial", .components = NINE(ADVERSARY("second"))},
+    {"adversarial_fixed", .components = NINE(ADVERSARY("both"))},
+    {"ddpg", "[{distribution: gaussian, init: 0.3, frozen: second}]", HMP_DDPG},
     {},
 };
 
@@ -24,15 +32,43 @@ static const char *mixture_name(const void *, int index) {
   return MIXTURES[index].name;
 }
 
+static void set_components(hmp_mixture_config *mixture, const char *list) {
+  hmp_config config;
+  char yaml[1024];
+  snprintf(yaml, sizeof yaml, "policy: %s", list);
+  hmp_config_parse(&config, yaml, strlen(yaml), NULL, &(hmp_error){});
+  *mixture = config.policy;
+}
+
 bool hmp_mixture_by_name(hmp_mixture_config *mixture, const char *name, hmp_error *error) {
   const int index = hmp_name_find(name, "policy", mixture_name, NULL, error);
   if (index < 0) return false;
-  const named_mixture *named = &MIXTURES[index];
-  *mixture = (hmp_mixture_config){.name = named->name, .count = named->count};
-  for (int m = 0; m < named->count; m++)
-    mixture->components[m] =
-        (hmp_component_config){.head.distribution = named->kinds[m], .given = 1};
+  set_components(mixture, MIXTURES[index].components);
+  mixture->name = MIXTURES[index].name;
+  mixture->method = MIXTURES[index].method;
   return true;
+}
+
+#define PICK(random, ...) \
+  ((const char *[]){      \
+      __VA_ARGS__})[hmp_random_below(random, HMP_LENGTH(((const char *[]){__VA_ARGS__})))]
+
+// From the values that the paper sweeps.
+void hmp_config_draw_mixture(hmp_config *config) {
+  if (!config->policy.name || strcmp(config->policy.name, "random") != 0) return;
+  hmp_random random = hmp_random_stream(config->seed, HMP_STREAM_NETWORKS, 1);
+  char list[768] = "[";
+  for (int m = 0; m < config->policy.count; m++) {
+    const char *drawn[4];
+    drawn[0] = hmp_distribution_names[hmp_random_below(&random, HMP_DISCRETE_GAUSSIAN + 1)];
+    drawn[1] = PICK(&random, "0.3", "1", "3");
+    drawn[2] = PICK(&random, "[20]", "[200]", "[200, 200]");
+    drawn[3] = PICK(&random, "elu", "leaky_relu", "tanh");
+    snprintf(list + strlen(list), sizeof list - strlen(list),
+             "{distribution: %s, init: %s, layers: %s, activation: %s}%c", drawn[0], drawn[1],
+             drawn[2], drawn[3], m + 1 < config->policy.count ? ',' : ']');
+  }
+  set_components(&config->policy, list);
 }
 
 static hmp_component_config inherited(const hmp_config *c, const hmp_head *written) {
@@ -73,14 +109,15 @@ hmp_component_config hmp_config_component(const hmp_config *config, int m) {
 }
 
 hmp_architecture hmp_config_architecture(const hmp_config *config) {
-  hmp_architecture architecture = {.torso = config->torso,
-                                   .selector = config->selector,
-                                   .activation = config->activation,
-                                   .layer_norm = config->policy_layer_norm,
-                                   .uniform_share = config->uniform_share,
-                                   .normalize_bins = config->normalize_bins,
-                                   .hold_action = config->hold_action,
-                                   .head_count = config->policy.count};
+  hmp_architecture architecture = {
+      .torso = config->torso,
+      .selector = config->policy.method == HMP_STATE_FREE ? (hmp_widths){} : config->selector,
+      .activation = config->activation,
+      .layer_norm = config->policy_layer_norm,
+      .uniform_share = config->uniform_share,
+      .normalize_bins = config->normalize_bins,
+      .hold_action = config->hold_action,
+      .head_count = config->policy.count};
   for (int m = 0; m < config->policy.count; m++)
     architecture.heads[m] = hmp_config_component(config, m).head;
   return architecture;

@@ -24,6 +24,7 @@
 #define BONUS REAL(0, 100)
 
 static const char *const NORMED_LAYERS[] = {"first", "all", NULL};
+static const char *const FROZEN[] = {"none", "second", "both", NULL};
 
 const hmp_option hmp_options[] = {
   {FIELD(task), HMP_OPTION_NAME, DEFAULT(""), "A built-in task or a task file; the command line's TASK replaces it.", FIXED},
@@ -63,7 +64,7 @@ const hmp_option hmp_options[] = {
   {DISTURBANCE(drop_steps), INT(1, 1e6), DEFAULT("1"), "For how long it does.", FIXED},
 
   {FIELD(policy), HMP_OPTION_MIXTURE, DEFAULT("nkcd"),
-   "A named mixture (nkcd, gaussian, kumaraswamy, categorical, discrete_gaussian, rhpo), or a list of components.", SHAPE},
+   "A list of components, or one of nkcd, gaussian, kumaraswamy, categorical, discrete_gaussian, rhpo, narrow_bang_bang, random, state_free, adversarial, adversarial_fixed and ddpg.", SHAPE},
   {FIELD(torso), WIDTHS(0), DEFAULT("[64, 48]"), "Layers that the selector and the heads share.", SHAPE},
   {FIELD(selector), WIDTHS(0), DEFAULT("[16]"), "The selector's hidden layers.", SHAPE},
   {FIELD(head), WIDTHS(0), DEFAULT("[]"), "Each component's hidden layers.", SHAPE},
@@ -148,6 +149,7 @@ const hmp_option hmp_component_options[] = {
   {PART("kl_second", kl_bounds[1]), BOUND, DEFAULT("its kl_ setting"), "The bound on the std or b."},
   {PART("entropy_loss", entropy_loss), NATS, DEFAULT("entropy_loss, discrete_entropy_loss"), "The entropy that it may lose, in nats."},
   {PART("entropy_bonus", entropy_bonus), BONUS, DEFAULT("entropy_bonus, or 0"), "A fixed bonus on its entropy."},
+  {PART("frozen", frozen), CHOICE(FROZEN), DEFAULT("none"), "Parameters that stay as they start: a mean at 0, and a std at init."},
   {},
 };
 // clang-format on

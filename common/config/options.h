@@ -27,6 +27,8 @@ typedef struct {
   hmp_permanence permanence;
 } hmp_option;
 
+enum { HMP_MOST_OPTIONS = 128 };
+
 // Both end with an entry that has no name. The first is for hmp_config, the second for
 // hmp_component_config.
 extern const hmp_option hmp_options[], hmp_component_options[];

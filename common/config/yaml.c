@@ -4,8 +4,6 @@
 
 #include "common/config/options.h"
 
-enum { MOST_OPTIONS = 128 };
-
 static bool read_widths(hmp_yaml *y, const hmp_option *option, void *base, int node) {
   char joined[HMP_MAX_DEPTH * 80] = "[";
   const int *items = NULL;
@@ -31,7 +29,7 @@ static bool read_value(hmp_yaml *y, const hmp_option *option, void *base, int no
 // A mapping of its fields, or only its distribution's name.
 static bool read_component(hmp_yaml *y, hmp_component_config *component, int node) {
   *component = (hmp_component_config){};
-  int values[MOST_OPTIONS] = {node};
+  int values[HMP_MOST_OPTIONS] = {node};
   if (hmp_yaml_type(y, node) == YAML_MAPPING_NODE &&
       !hmp_yaml_fields(y, node, hmp_option_name, hmp_component_options, values))
     return false;
@@ -61,7 +59,7 @@ bool hmp_config_read_setting(hmp_config *config, hmp_yaml *y, const hmp_option *
 }
 
 bool hmp_config_read(hmp_config *config, hmp_yaml *y, int node) {
-  int values[MOST_OPTIONS];
+  int values[HMP_MOST_OPTIONS];
   if (!hmp_yaml_fields(y, node, hmp_option_name, hmp_options, values)) return false;
   for (int i = 0; hmp_options[i].name; i++)
     if (values[i] && !hmp_config_read_setting(config, y, &hmp_options[i], values[i])) return false;

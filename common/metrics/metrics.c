@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/base.h"
+#include "common/csv.h"
 
 typedef struct {
   const char *name, *help;
@@ -52,9 +52,7 @@ static void write_name(void *csv, const hmp_metric *metric) {
 }
 
 static void write_cell(void *csv, const hmp_metric *metric) {
-  if (metric->name != SCALARS[0].name) fputc(',', csv);
-  if (isfinite(metric->value))
-    fprintf(csv, "%.*g", is_whole(metric->value) ? 15 : 7, metric->value);
+  hmp_csv_number(csv, metric->name == SCALARS[0].name ? "" : ",", metric->value);
 }
 
 void hmp_metrics_write_header(const hmp_metrics *metrics, FILE *csv) {

@@ -51,13 +51,19 @@ void hmp_network_randomize(const hmp_network *network, float *parameters, hmp_ra
   }
 }
 
+void hmp_network_fill_rows(const hmp_network *network, float *per_parameter, int layer,
+                           int first_row, bool biases, float value) {
+  const hmp_layer *filled = &network->layers[layer];
+  const int row_size = biases ? 1 : filled->inputs;
+  float *entries =
+      per_parameter + (biases ? network->weight_count + filled->biases : filled->weights);
+  for (int i = first_row * row_size; i < filled->shape.width * row_size; i++) entries[i] = value;
+}
+
 void hmp_network_fill_layer(const hmp_network *network, float *per_parameter, int layer,
                             float value) {
-  const hmp_layer *filled = &network->layers[layer];
-  for (int i = 0; i < filled->shape.width * filled->inputs; i++)
-    per_parameter[filled->weights + i] = value;
-  for (int i = 0; i < filled->shape.width; i++)
-    per_parameter[network->weight_count + filled->biases + i] = value;
+  hmp_network_fill_rows(network, per_parameter, layer, 0, false, value);
+  hmp_network_fill_rows(network, per_parameter, layer, 0, true, value);
 }
 
 hmp_workspace *hmp_workspace_new(const hmp_network *network, int max_lanes) {
@@ -192,4 +198,21 @@ void hmp_network_backward(hmp_workspace *work, float *gradient, const float *par
         hmp_workspace_values(work, index), saved_by(work, index), layer->shape, work->lanes);
     if (is_first_child(network, index)) family_backward(work, gradient, parameters, index);
   }
+}
+
+float *hmp_workspace_late_gradient(const hmp_workspace *work) {
+  return work->gradients + (hmp_workspace_late_input(work) - work->values);
+}
+
+void hmp_network_backward_to_late_input(hmp_workspace *work, const float *parameters) {
+  const hmp_network *network = work->network;
+  const hmp_layer *layer = &network->layers[network->late_layer];
+  hmp_matmul(hmp_workspace_late_gradient(work),
+             parameters + layer->weights + layer->inputs - network->late_inputs,
+             hmp_workspace_gradient(work, network->late_layer),
+             (hmp_product){.rows = network->late_inputs,
+                           .columns = work->lanes,
+                           .depth = layer->shape.width,
+                           .a_stride = layer->inputs,
+                           .a_transposed = true});
 }

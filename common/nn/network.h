@@ -53,6 +53,10 @@ void hmp_network_randomize(const hmp_network *network, float *parameters, hmp_ra
 void hmp_network_fill_layer(const hmp_network *network, float *per_parameter, int layer,
                             float value);
 
+// The same for the weights of its rows from one on, or else for their biases.
+void hmp_network_fill_rows(const hmp_network *network, float *per_parameter, int layer,
+                           int first_row, bool biases, float value);
+
 // One thread's activations for a tile.
 typedef struct {
   const hmp_network *network;
@@ -75,3 +79,7 @@ void hmp_network_forward_late(hmp_workspace *work, const float *parameters, bool
 
 // From the gradients of the childless layers, writes the parameters' gradient summed over lanes.
 void hmp_network_backward(hmp_workspace *work, float *gradient, const float *parameters);
+
+// After that, goes on to the late input. Its gradient is then at hmp_workspace_late_gradient.
+void hmp_network_backward_to_late_input(hmp_workspace *work, const float *parameters);
+float *hmp_workspace_late_gradient(const hmp_workspace *work);

@@ -11,6 +11,8 @@ struct hmp_controller {
   hmp_workspace *work;
   hmp_row *observations, *outputs, *parameters, *action, *scratch;
   hmp_row log_density;
+  hmp_row kept;  // 0 for none, -1 for one that is still to be drawn, else 1 + the component
+  bool keeps;
   hmp_row noise_memory;  // the chance that a dimension keeps its noise, which starts the scratch
 };
 
@@ -56,7 +58,28 @@ void hmp_controller_steady_noise(hmp_controller *c, int lane, double decisions) 
   c->noise_memory[lane] = (float)(1 - 1 / decisions);
 }
 
+void hmp_controller_keep_component(hmp_controller *c, int lane) {
+  c->keeps = true;
+  c->kept[lane] = -1;
+}
+
+// Makes the selector certain of them.
+static void impose_kept_components(hmp_controller *c, hmp_random *random) {
+  const int count = c->policy.mixture.count;
+  for (int lane = 0; lane < HMP_LANES; lane++) {
+    if (c->kept[lane] < 0) {
+      double rest = hmp_random_uniform(random, 0, 1);
+      int m = 0;
+      while (m < count - 1 && (rest -= exp((double)c->parameters[m][lane])) > 0) m++;
+      c->kept[lane] = (float)(1 + m);
+    }
+    for (int m = 0; m < count && c->kept[lane] > 0; m++)
+      c->parameters[m][lane] = c->kept[lane] == (float)(1 + m) ? 0 : HMP_IMPOSSIBLE;
+  }
+}
+
 void hmp_controller_archive(hmp_controller *c, hmp_archive *archive) {
+  if (c->keeps) hmp_archive_floats(archive, "controller.kept", c->kept, HMP_LANES);
   hmp_archive_floats(archive, "controller.noise", (float *)c->scratch,
                      (size_t)c->policy.sizes.actions * HMP_LANES);
 }
@@ -81,6 +104,7 @@ void hmp_controller_decide(hmp_controller *c, hmp_random *random) {
   hmp_policy_read_outputs(policy, c->outputs, c->work, 0);
   hmp_mixture_link(&policy->mixture, c->parameters, c->outputs);
   if (random) {
+    if (c->keeps) impose_kept_components(c, random);
     renew_noise(c, random);
     hmp_mixture_sample_from(&policy->mixture, c->action, c->scratch, c->parameters, 1, random);
     hmp_mixture_log_density(&policy->mixture, c->log_density, c->parameters, c->action);

@@ -19,6 +19,9 @@ void hmp_controller_observe(hmp_controller *controller, int lane, const float *o
 // Makes each dimension of a lane keep its noise for this many decisions on average, instead of 1.
 // Each action alone still follows the policy.
 void hmp_controller_steady_noise(hmp_controller *controller, int lane, double decisions);
+// From its next sampled action on, a lane keeps one component, drawn then, and is scored by that
+// alone. Each call has it draw anew.
+void hmp_controller_keep_component(hmp_controller *controller, int lane);
 void hmp_controller_archive(hmp_controller *controller, hmp_archive *archive);
 
 // Decides for every lane: by sampling, or greedily if `random` is NULL.

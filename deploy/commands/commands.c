@@ -4,6 +4,7 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "actor/tasks/file/plugin.h"
@@ -75,6 +76,16 @@ Hmp__TaskBundle *hmp_task_named_by_user(const char *typed, int *status, hmp_erro
   Hmp__TaskBundle *task = hmp_task_compile_for(HMP_TASK_TRUSTED, name, error);
   if (!task && !hmp_is_task_file(name)) *status = HMP_EXIT_FAILED;
   return task;
+}
+
+// It may have died already.
+bool hmp_die_with(const char *launcher, int signal, hmp_error *error) {
+  int64_t parent = 0;
+  if (!launcher) return true;
+  if (!hmp_flag_number(&parent, "launcher", launcher, 1, INT32_MAX, error)) return false;
+  prctl(PR_SET_NAME, "hmp");
+  prctl(PR_SET_PDEATHSIG, signal);
+  return getppid() == parent || HMP_FAIL(error, "the launcher is gone");
 }
 
 int hmp_exit_with(int status, const hmp_error *error) {

@@ -15,6 +15,9 @@ int hmp_command_tasks(int argc, char **argv);
 int hmp_command_check(int argc, char **argv);
 int hmp_command_init(int argc, char **argv);
 int hmp_command_fetch(int argc, char **argv);
+int hmp_command_rollout(int argc, char **argv);
+int hmp_command_sweep(int argc, char **argv);
+int hmp_command_sweep_work(int argc, char **argv);
 int hmp_command_bench(int argc, char **argv);
 int hmp_command_learner(int argc, char **argv);
 int hmp_command_replay(int argc, char **argv);
@@ -55,6 +58,22 @@ hmp_words hmp_parse_arguments(const hmp_syntax *syntax, int argc, char **argv);
 // A flag's whole number, if it was given.
 bool hmp_flag_number(int64_t *number, const char *flag, const char *text, double low, double high,
                      hmp_error *error);
+
+// Has the kernel send `signal` when the parent, whose pid this is, dies, even of SIGKILL. NULL is
+// no launcher.
+bool hmp_die_with(const char *launcher, int signal, hmp_error *error);
+
+enum { HMP_MOST_DISTURBANCES = 16 };
+
+typedef struct {
+  const char *policy;  // or a run
+  const char *task;    // NULL for its own
+  int64_t episodes, seed;
+  hmp_words disturbances;  // KEY=VALUE
+} hmp_evaluation;
+
+// What `hmp eval` prints. `status` is as for hmp_task_named_by_user.
+json_t *hmp_evaluate(const hmp_evaluation *request, int *status, hmp_error *error);
 
 // Prints the error, and returns the status.
 int hmp_exit_with(int status, const hmp_error *error);

@@ -26,7 +26,9 @@ static json_t *describe_runs(const dashboard *d, long selected) {
 
 static hmp_web_reply answer(void *context, const char *path, const char *run) {
   if (!strcmp(path, "/"))
-    return (hmp_web_reply){"text/html; charset=utf-8", hmp_page(describe_runs(context, 0), true)};
+    return (hmp_web_reply){
+        "text/html; charset=utf-8",
+        hmp_page(json_pack("{so}", "runs", describe_runs(context, 0)), "startDashboard")};
   const bool metrics = !strcmp(path, "/metrics");
   if (!metrics && strcmp(path, "/runs") != 0) return (hmp_web_reply){};
   json_t *runs = describe_runs(context, run ? strtol(run, NULL, 10) : -1);

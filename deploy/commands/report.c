@@ -77,7 +77,7 @@ int hmp_command_report(int argc, char **argv) {
   json_t *runs = json_array();
   bool any = false;
   for (int i = 0; i < words.count; i++) any |= add_run(runs, &observers[i]);
-  char *page = hmp_page(runs, false);
+  char *page = hmp_page(json_pack("{so}", "runs", runs), "showReport");
   hmp_observers_free(observers, words.count);
   hmp_error_set(&error, "none of these is a run that can be read");
   const int status = !any                                                 ? HMP_EXIT_BAD_INPUT

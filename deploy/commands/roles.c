@@ -2,7 +2,6 @@
 #include <libgen.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "actor/serve.h"
@@ -14,15 +13,9 @@
 #include "learner/serve.h"
 #include "replay/serve.h"
 
-// The kernel sends `signal` when the parent dies, even of SIGKILL. It may have died already.
 static bool attach(const char *launcher, int signal, hmp_error *error) {
-  int64_t parent = 0;
-  if (!launcher) return true;
-  if (!hmp_flag_number(&parent, "launcher", launcher, 1, INT32_MAX, error)) return false;
-  prctl(PR_SET_NAME, "hmp");
-  prctl(PR_SET_PDEATHSIG, signal);
-  hmp_notices_to(HMP_NOTICES_DESCRIPTOR);
-  return getppid() == parent || HMP_FAIL(error, "the launcher is gone");
+  if (launcher) hmp_notices_to(HMP_NOTICES_DESCRIPTOR);
+  return hmp_die_with(launcher, signal, error);
 }
 
 // A role's last words also go to its launcher, because its log may be on the disk that is full.

@@ -5,17 +5,15 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "actor/tasks/survey.h"
 #include "common/file.h"
-#include "common/machine.h"
 #include "common/policy/policy_file.h"
 #include "deploy/commands/commands.h"
 #include "deploy/experiments/presets.h"
 #include "deploy/local/launch.h"
+#include "deploy/local/preflight.h"
 #include "deploy/monitor/client.h"
 #include "deploy/monitor/progress.h"
 #include "learner/run.h"
-#include "replay/replay.h"
 
 // How long the last launch's learner may take to leave the folder. Under a scheduler it may only
 // just have been told to.
@@ -85,39 +83,19 @@ static bool load_settings(hmp_config *config, const char *path, hmp_error *error
 }
 
 static bool configure(hmp_config *config, const request *r, hmp_error *error) {
-  if (!hmp_preset_load(config, r->preset, error)) return false;
-  const int64_t usual_steps = config->steps;
-  config->steps = 0;
+  if (!hmp_preset_begin(config, r->preset, error)) return false;
+
   if (r->config_file && !load_settings(config, r->config_file, error)) return false;
   if (r->learner_only && config->actors == HMP_AUTO) config->actors = 0;
   const char *typed = typed_task(r);
   for (int i = 0; i < r->words.count; i++)
     if (r->words.words[i] != typed && !hmp_config_assign(config, r->words.words[i], error))
       return false;
-  const bool ends_otherwise = isfinite(config->max_seconds) || isfinite(config->stop_at_return) ||
-                              isfinite(config->stop_at_success);
-  if (config->steps == 0) config->steps = ends_otherwise ? HMP_UNLIMITED : usual_steps;
+  hmp_preset_finish(config);
   if (!typed && !*config->task)
     return HMP_FAIL(error, "name a task, as in `hmp train walker-walk`; `hmp tasks` lists them");
   return hmp_task_find(config->task, hmp_path_beside(NULL, typed ? typed : config->task).text,
                        error);
-}
-
-// Finds out now, with a clear error, what every actor would find later.
-static bool try_task(const Hmp__TaskBundle *task, const hmp_config *config, bool is_new,
-                     hmp_error *error) {
-  enum { TRIAL_STEPS = 1000, TRIAL_SECONDS = 1 };
-  hmp_environment *environment = hmp_environment_new(task, (hmp_random){}, error);
-  bool ok =
-      environment &&
-      (!isfinite(config->stop_at_success) || hmp_environment_limits(environment).has_success ||
-       HMP_FAIL(error, "stop_at_success: %s does not define success", task->name));
-  hmp_environment_free(environment);
-  if (!ok || !is_new || !hmp_is_task_file(config->task)) return ok;
-  json_t *survey = hmp_task_survey(task, TRIAL_STEPS, TRIAL_SECONDS, 0, error);
-  ok = survey && (hmp_survey_is_stable(survey, error) || HMP_FAIL_IN(error, "%s", config->task));
-  json_decref(survey);
-  return ok;
 }
 
 // A resumed run keeps the task that it began with, whatever has become of its files.
@@ -128,22 +106,6 @@ static Hmp__TaskBundle *obtain_task(const hmp_launch *launch, const request *r, 
                                                launch->config->task, error);
   if (task) hmp_task_disturb(task, &launch->config->disturbances);
   return task;
-}
-
-static bool check_memory(const hmp_launch *launch, hmp_error *error) {
-  const hmp_config *config = launch->config;
-  const hmp_sizes sizes = hmp_bundle_sizes(launch->task);
-  const hmp_architecture architecture = hmp_config_architecture(config);
-  if (!hmp_policy_check(&architecture, sizes, error)) return false;
-  const double available = (double)hmp_machine_memory();
-  const double learner = hmp_learner_bytes(config, sizes);
-  if (learner > available)
-    return HMP_FAIL(error,
-                    "the learner needs %.1f GB of memory, and there is %.1f GB; lower batch_size, "
-                    "action_samples or the layers' widths",
-                    learner / 1e9, available / 1e9);
-  return hmp_replay_fits(config, sizes, launch->record.own_replay ? available - learner : INFINITY,
-                         error);
 }
 
 // `folder` is that of a run that is resumed, else NULL.
@@ -247,7 +209,8 @@ static int launch_run(hmp_launch launch, const request *r, const hmp_config *sav
   launch.task = task;
   launch.preemptible = r->preemptible != NULL;
   hmp_path folder;
-  const bool ready = try_task(task, config, !saved, &error) && check_memory(&launch, &error) &&
+  const bool ready = hmp_preflight_task(task, !saved && hmp_is_task_file(config->task), &error) &&
+                     hmp_preflight_settings(config, task, launch.record.own_replay, &error) &&
                      (saved ? prepare_network(&launch, r, launch.folder, &error)
                             : start_new(&launch, r, &folder, &error));
   const int status = ready ? hmp_launch_run(&launch, &error) : HMP_EXIT_BAD_INPUT;
@@ -306,6 +269,7 @@ static bool reconfigure(hmp_config *config, const request *r, hmp_error *error) 
   config->max_seconds = NAN;
   for (int i = 1; i < r->words.count; i++)
     if (!hmp_config_assign(config, r->words.words[i], error)) return false;
+  hmp_config_draw_mixture(config);
   config->max_seconds = isnan(config->max_seconds)
                             ? total_seconds
                             : config->max_seconds + hmp_run_saved_seconds(r->out);

@@ -26,3 +26,16 @@ bool hmp_preset_load(hmp_config *config, const char *name, hmp_error *error) {
   return index >= 0 &&
          hmp_config_parse(config, TEXTS[index], strlen(TEXTS[index]), NAMES[index], error);
 }
+
+bool hmp_preset_begin(hmp_config *config, const char *name, hmp_error *error) {
+  const bool ok = hmp_preset_load(config, name, error);
+  config->steps *= -1;  // which no user can set
+  return ok;
+}
+
+void hmp_preset_finish(hmp_config *config) {
+  const bool ends_otherwise = isfinite(config->max_seconds) || isfinite(config->stop_at_return) ||
+                              isfinite(config->stop_at_success);
+  if (config->steps < 0) config->steps = ends_otherwise ? HMP_UNLIMITED : -config->steps;
+  hmp_config_draw_mixture(config);
+}

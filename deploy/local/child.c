@@ -87,20 +87,12 @@ void hmp_child_signal(hmp_child *child, int signal) {
   if (child->running) uv_process_kill(&child->process, signal);
 }
 
-static void read_last_line(char *line, int size, const char *path) {
-  FILE *log = fopen(path, "re");
-  if (!log) return;
-  fseek(log, -4L * size, SEEK_END);
-  while (fgets(line, size, log)) *strchrnul(line, '\n') = '\0';
-  fclose(log);
-}
-
 void hmp_child_explain(const hmp_child *child, hmp_error *error) {
   char *ending = child->signal ? hmp_format("was killed by signal %d (%s)", child->signal,
                                             strsignal(child->signal))
                                : hmp_format("exited with status %ld", child->status);
   char last_line[640] = "(none)";
-  if (child->folder) read_last_line(last_line, sizeof last_line, log_path(child).text);
+  if (child->folder) hmp_file_last_line(last_line, sizeof last_line, log_path(child).text);
   hmp_error_set(error, "%s (pid %d on %s) %s%s%s", child->name, child->process.pid, hmp_host_name(),
                 ending, child->folder ? ". Its last message: " : "",
                 child->folder ? last_line : "");

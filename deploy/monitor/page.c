@@ -26,14 +26,16 @@ static const unsigned char SCRIPT[] = {
 #embed "web/dashboard.js"
 ,
 #embed "web/report.js"
+,
+#embed "web/sweep.js"
 , 0};
 // clang-format on
 
-char *hmp_page(json_t *runs, bool dashboard) {
+char *hmp_page(json_t *data, const char *view) {
   json_t *colours = json_array();
   for (int m = 0; m < HMP_MAX_COMPONENTS; m++)
     json_array_append_new(colours, json_sprintf("#%06x", hmp_component_colour(m)));
-  json_t *data = json_pack("{so so}", "runs", runs, "colours", colours);
+  json_object_set_new(data, "colours", colours);
   char *text = json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(7));
   char *page = NULL;
   FILE *out = open_memstream(&page, &(size_t){});
@@ -41,8 +43,7 @@ char *hmp_page(json_t *runs, bool dashboard) {
           STYLE);
   // Users' text must not end the element.
   for (const char *c = text; *c; c++) *c == '<' ? fputs("\\u003c", out) : fputc(*c, out);
-  fprintf(out, "</script>\n<script>%s\n%s();</script>\n</body>\n</html>\n", SCRIPT,
-          dashboard ? "startDashboard" : "showReport");
+  fprintf(out, "</script>\n<script>%s\n%s();</script>\n</body>\n</html>\n", SCRIPT, view);
   fclose(out);
   free(text);
   json_decref(data);

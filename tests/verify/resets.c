@@ -12,13 +12,9 @@ typedef struct {
   double mean, std, min, max, count;
 } recorded;
 
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // Returns the statistic that does not fit, or NULL.
 static const char *misfit(double *values, recorded theirs) {
-  qsort(values, RESETS, sizeof(double), ascending);
+  hmp_sort(values, RESETS);
   double mean = 0;
   double variance = 0;
   double fourth = 0;

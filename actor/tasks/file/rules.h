@@ -13,20 +13,6 @@ enum { HMP_MAX_PARTS = 256, HMP_MAX_COMMANDS = 16, HMP_MAX_CONDITIONS = 16, HMP_
   X(episode_seconds) X(keyframe) X(pose) X(height) X(actions) X(commands) X(command_seconds) \
   X(observations) X(rewards) X(metrics) X(terminations) X(success) X(reset) X(randomize)
 // clang-format on
-#define HMP_KEY_FIELD(name) int name;
-#define HMP_KEY_NAME(name) #name,
-
-// Declares `variable`, a struct with a node for each of the KEYS, and fills it from a mapping.
-#define HMP_READ_FIELDS(KEYS, variable, yaml, node)                                       \
-  union {                                                                                 \
-    struct {                                                                              \
-      KEYS(HMP_KEY_FIELD)                                                                 \
-    };                                                                                    \
-    int nodes[sizeof(struct {KEYS(HMP_KEY_FIELD)}) / sizeof(int)];                        \
-  } variable;                                                                             \
-  if (!hmp_yaml_fields(yaml, node, hmp_name_in_array,                                     \
-                       (const char *const[]){KEYS(HMP_KEY_NAME) NULL}, (variable).nodes)) \
-  return false
 
 // Parts of a model, by their ids.
 typedef struct {

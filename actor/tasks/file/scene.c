@@ -114,7 +114,7 @@ static bool read_physics(hmp_yaml *y, int node, mjOption *option, bool *self_col
   const bool ok =
       hmp_yaml_number(y, keys.timestep, &option->timestep, 1e-6, 1) &&
       hmp_yaml_choice(y, keys.integrator, (int *)&option->integrator, "integrator", integrators) &&
-      hmp_yaml_number(y, keys.iterations, &iterations, 1, 1000) &&
+      hmp_yaml_whole(y, keys.iterations, &iterations, 1, 1000) &&
       hmp_yaml_choice(y, keys.cone, (int *)&option->cone, "cone", cones) &&
       hmp_yaml_number(y, keys.impratio, &option->impratio, 1e-3, 1e4) &&
       hmp_yaml_bool(y, keys.self_collisions, self_collisions);

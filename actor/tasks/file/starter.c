@@ -190,10 +190,6 @@ static void find_tip(const robot *r, mjtObj *type, int *id) {
   }
 }
 
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // The middle half of where the tip gets to, with each joint up to a radian from the pose.
 static double write_goals(const robot *r, const double *tip) {
   enum { POSES = 400 };
@@ -218,7 +214,7 @@ static double write_goals(const robot *r, const double *tip) {
       r->out);
   double size = 0.01;
   for (int axis = 0; axis < 3; axis++) {
-    qsort(reached[axis], POSES, sizeof(double), ascending);
+    hmp_sort(reached[axis], POSES);
     const double low = reached[axis][POSES / 4];
     const double high = reached[axis][3 * POSES / 4];
     fprintf(r->out, "  %c: [%.3f, %.3f]\n", 'x' + axis, low, high);

@@ -18,7 +18,7 @@ const differingSettings = (runs) =>
   );
 
 // These do not change how a run learns.
-const INCIDENTAL = ["seed", "steps", "max_seconds", "stop_at_return", "actors", "threads", "deterministic",
+const INCIDENTAL = ["seed", "steps", "max_seconds", "stop_at_return", "stop_at_success", "actors", "threads", "deterministic",
   "checkpoint_seconds", "eval_every", "eval_episodes"];
 
 // Runs that differ only in incidental settings are seeds of one group.

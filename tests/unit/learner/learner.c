@@ -202,7 +202,8 @@ TEST(rescaling_the_critic_keeps_q) {
 TEST_EACH(each_distribution_solves_a_bandit_and_keeps_its_entropy, 4) {
   static fixture f;
   char *settings = hmp_format(
-      "{policy: %s, entropy_loss: 0.1, discrete_entropy_loss: 0.062, kl_std: 0.01, "
+      "{policy: %s, entropy_decay: none, entropy_loss: 0.1, discrete_entropy_loss: 0.062, kl_std: "
+      "0.01, "
       "kl_discrete_std: "
       "0.01}",
       hmp_distribution_names[test_case]);
