@@ -13,6 +13,17 @@ void hmp_critic_init(hmp_critic *critic, const hmp_config *config, hmp_sizes siz
   hmp_network_add(network, last, (hmp_layer_shape){.width = 1, .activation = HMP_LINEAR});
 }
 
+// With a logarithm, errors would grow in proportion to the return, which the discount cannot damp.
+float hmp_critic_compress(const hmp_critic *critic, float value) {
+  const float range = critic->linear_range;
+  return range > 0 ? 2 * value / (1 + sqrtf(1 + fabsf(value) / range)) : value;
+}
+
+float hmp_critic_expand(const hmp_critic *critic, float q) {
+  const float range = critic->linear_range;
+  return range > 0 ? q * (1 + fabsf(q) / (4 * range)) : q;
+}
+
 static int output_layer(const hmp_critic *critic) {
   return critic->network.layer_count - 1;
 }

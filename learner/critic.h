@@ -7,7 +7,12 @@ typedef struct {
   hmp_network network;
   hmp_sizes sizes;
   float offset, scale;  // Q = offset + scale * the network's output
+  float linear_range;   // Q is a return up to about this, then like its root; 0 is no limit
 } hmp_critic;
+
+// Between returns and Q.
+float hmp_critic_compress(const hmp_critic *critic, float value);
+float hmp_critic_expand(const hmp_critic *critic, float q);
 
 void hmp_critic_init(hmp_critic *critic, const hmp_config *config, hmp_sizes sizes);
 

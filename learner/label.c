@@ -89,30 +89,44 @@ static void label_tile(void *context, int index, int thread) {
     average(pool->value.data[block], hmp_field_at(pool->q, block), samples);
 }
 
+// What turns a stored discount, of two steps, into that of the horizon so far.
+static float discount_factor(const hmp_learner *learner) {
+  const double first_share = 0.15;
+  const double full = learner->config.discount;
+  if ((double)learner->updates >= learner->config.horizon_warmup || full == 0) return 1;
+  const double share =
+      first_share + (1 - first_share) * (double)learner->updates / learner->config.horizon_warmup;
+  return (float)pow(fmax(0, 1 - (1 - full) / share) / full, 2);
+}
+
 // Along one sequence, whose length + 1 records are in `slots`.
-static void trace_sequence(const hmp_learner *learner, const int *slots, int length) {
+static void trace_sequence(const hmp_learner *learner, const int *slots, int length, float factor) {
   const hmp_pool *pool = learner->pool;
+  const hmp_critic *critic = &learner->critic;
   hmp_retrace_step steps[HMP_MAX_SEQUENCE];
   float returns[HMP_MAX_SEQUENCE];
   for (int t = 0; t < length; t++) {
     const float *outcome = pool->records[slots[t]] + hmp_record_outcome(pool->sizes);
     const float log_ratio = *hmp_field_slot(pool->log_pi, slots[t]) - outcome[HMP_LOG_BEHAVIOUR];
-    steps[t] = (hmp_retrace_step){.reward = outcome[HMP_REWARD],
-                                  .discount = outcome[HMP_DISCOUNT],
-                                  .q_taken = *hmp_field_slot(pool->q_taken, slots[t]),
-                                  .next_value = *hmp_field_slot(pool->value, slots[t + 1]),
-                                  .log_ratio = (float)learner->config.trace_exponent * log_ratio};
+    steps[t] = (hmp_retrace_step){
+        .reward = outcome[HMP_REWARD],
+        .discount = factor * outcome[HMP_DISCOUNT],
+        .q_taken = hmp_critic_expand(critic, *hmp_field_slot(pool->q_taken, slots[t])),
+        .next_value = hmp_critic_expand(critic, *hmp_field_slot(pool->value, slots[t + 1])),
+        .log_ratio = (float)learner->config.trace_exponent * log_ratio};
   }
   hmp_retrace(returns, steps, length, (float)learner->config.trace_decay);
-  for (int t = 0; t < length; t++) *hmp_field_slot(pool->returns, slots[t]) = returns[t];
+  for (int t = 0; t < length; t++)
+    *hmp_field_slot(pool->returns, slots[t]) = hmp_critic_compress(critic, returns[t]);
 }
 
 void hmp_label_returns(hmp_learner *learner) {
   const hmp_pool *pool = learner->pool;
   const int *slots = pool->record_slots;
+  const float factor = discount_factor(learner);
   for (size_t run = 0; run < pool->sequences->n_lengths;
        slots += pool->sequences->lengths[run++] + 1)
-    trace_sequence(learner, slots, (int)pool->sequences->lengths[run]);
+    trace_sequence(learner, slots, (int)pool->sequences->lengths[run], factor);
 
   // The first batch is a fair sample of the pool.
   const float *q = (const float *)pool->q_taken.data;
@@ -122,11 +136,11 @@ void hmp_label_returns(hmp_learner *learner) {
   for (int i = 0; i < pool->batch_size; i++) {
     lowest = hmp_min(lowest, q[i]);
     highest = hmp_max(highest, q[i]);
-    sum += q[i];
+    sum += hmp_critic_expand(&learner->critic, q[i]);
   }
-  learner->metrics.values[HMP_METRIC_q_min] = lowest;
+  learner->metrics.values[HMP_METRIC_q_min] = hmp_critic_expand(&learner->critic, lowest);
   learner->metrics.values[HMP_METRIC_q_mean] = sum / (float)pool->batch_size;
-  learner->metrics.values[HMP_METRIC_q_max] = highest;
+  learner->metrics.values[HMP_METRIC_q_max] = hmp_critic_expand(&learner->critic, highest);
 }
 
 static void weigh_actions(hmp_learner *learner) {

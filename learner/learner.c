@@ -217,19 +217,39 @@ static bool renew_targets(hmp_learner *learner, hmp_error *error) {
   return true;
 }
 
+// Returns their mean size.
+static double observe_rewards(hmp_learner *learner, const Hmp__Sequences *sequences) {
+  const int record_size = hmp_record_size(learner->policy.sizes);
+  const float *reward = sequences->records + hmp_record_outcome(learner->policy.sizes) + HMP_REWARD;
+  double sum = 0;
+  for (uint32_t run = 0; run < sequences->n_lengths; run++, reward += record_size) {
+    for (uint32_t t = 0; t < sequences->lengths[run]; t++, reward += record_size) {
+      learner->largest_reward = hmp_max(learner->largest_reward, fabsf(*reward));
+      sum += fabsf(*reward);
+    }
+  }
+  return sum / (learner->pool->batches * learner->pool->batch_size);
+}
+
+// The first pool gives the critic its units. Without any reward in it, returns stay uncompressed.
+static void set_units(hmp_learner *learner, double mean_reward) {
+  const hmp_config *config = &learner->config;
+  if (config->normalize_returns) learner->critic.scale = reward_unit(learner) / 2;
+  const double usual_return = mean_reward / fmax(1 - config->discount * config->discount, 1e-3);
+  if (isfinite(config->compress_returns) && learner->largest_reward > 0)
+    learner->critic.linear_range =
+        (float)(config->compress_returns * fmax(usual_return, reward_unit(learner)));
+}
+
 static void observe_pool(hmp_learner *learner, const Hmp__Sequences *sequences) {
   const int record_size = hmp_record_size(learner->policy.sizes);
   const int records = (int)(sequences->n_records / record_size);
   const int spacing = hmp_divide_up(records, NORMALIZER_SAMPLES);
   hmp_moments_add(&learner->observation_moments, sequences->records, records / spacing,
                   spacing * record_size);
-  const float *reward = sequences->records + hmp_record_outcome(learner->policy.sizes) + HMP_REWARD;
-  for (uint32_t run = 0; run < sequences->n_lengths; run++, reward += record_size)
-    for (uint32_t t = 0; t < sequences->lengths[run]; t++, reward += record_size)
-      learner->largest_reward = hmp_max(learner->largest_reward, fabsf(*reward));
+  const double mean_reward = observe_rewards(learner, sequences);
   if (learner->updates > 0) return;
-  if (learner->config.normalize_returns && learner->return_moments.batches == 0)
-    learner->critic.scale = reward_unit(learner) / 2;
+  if (learner->return_moments.batches == 0) set_units(learner, mean_reward);
   update_normalizer(learner);
   copy_to_targets(learner);
 }

@@ -33,6 +33,7 @@ void hmp_learner_archive_networks(hmp_learner *learner, hmp_archive *archive) {
   hmp_archive_floats(archive, "critic.target", learner->critic_fit.target, critic);
   hmp_archive_floats(archive, "critic.offset", &learner->critic.offset, 1);
   hmp_archive_floats(archive, "critic.scale", &learner->critic.scale, 1);
+  hmp_archive_floats(archive, "critic.linear_range", &learner->critic.linear_range, 1);
   hmp_archive_floats(archive, "largest_reward", &learner->largest_reward, 1);
   archive_moments(&learner->observation_moments, archive);
   archive_moments(&learner->return_moments, archive);

@@ -125,6 +125,8 @@ static void complete(Hmp__TaskBundle *bundle, const hmp_environment *env) {
   bundle->observation_size = env->observation_size;
   bundle->action_size = env->action_size;
   bundle->has_defines_success = bundle->defines_success = env->limits.has_success;
+  bundle->has_control_period = true;
+  bundle->control_period = hmp_environment_period(env);
   bundle->n_terms = env->term_count;
   bundle->terms = env->term_count ? HMP_NEW(char *, env->term_count) : NULL;
   for (int i = 0; i < env->term_count; i++) bundle->terms[i] = hmp_format("%s", env->term_names[i]);

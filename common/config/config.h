@@ -71,7 +71,8 @@ typedef struct {
   hmp_widths critic;
   enum { HMP_NORM_FIRST, HMP_NORM_ALL } critic_layer_norm;
   bool normalize_observations, normalize_returns;
-  double discount, trace_decay, trace_exponent;
+  double compress_returns;
+  double discount, horizon_warmup, trace_decay, trace_exponent;
   int batch_size, action_samples, target_period, reuse, policy_period;
   double learning_rate, critic_learning_rate, learning_rate_decay;
   double adam_beta1, adam_beta2, max_gradient_norm;

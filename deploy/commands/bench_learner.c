@@ -32,7 +32,7 @@ bool hmp_bench_shape(hmp_config *config, hmp_sizes *sizes, const char *name, hmp
   if (index < 0) return false;
   *sizes = SHAPES[index].sizes;
   const char *settings = SHAPES[index].settings;
-  return hmp_preset_load(config, "paper", error) &&
+  return hmp_preset_load(config, "paper", NULL, error) &&
          hmp_config_parse(config, settings, strlen(settings), name, error);
 }
 

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "common/file.h"
+#include "common/config/document.h"
 #include "common/policy/policy_file.h"
 #include "deploy/commands/commands.h"
 #include "deploy/experiments/presets.h"
@@ -75,15 +75,20 @@ static const char *typed_task(const request *r) {
 
 // A task file that a file of settings names is beside that file.
 static bool load_settings(hmp_config *config, const char *path, hmp_error *error) {
-  if (!hmp_config_load(config, path, error)) return false;
+  static hmp_bytes text;  // read once, since it may be a pipe
+  if ((!text.data && !hmp_file_read(&text, path, HMP_YAML_SIZE_LIMIT, error)) ||
+      !hmp_config_parse(config, (char *)text.data, text.size, path, error))
+    return false;
   const hmp_path beside = hmp_path_beside(path, config->task);
   if (*config->task && access(beside.text, F_OK) == 0 && !hmp_is_folder(beside.text))
     snprintf(config->task, sizeof config->task, "%.*s", HMP_NAME_SIZE - 1, beside.text);
   return true;
 }
 
-static bool configure(hmp_config *config, const request *r, hmp_error *error) {
-  if (!hmp_preset_begin(config, r->preset, error)) return false;
+// A first pass without `task` finds out which it is, and a second fits the preset to it.
+static bool configure(hmp_config *config, const request *r, const Hmp__TaskBundle *task,
+                      hmp_error *error) {
+  if (!hmp_preset_begin(config, r->preset, task, error)) return false;
 
   if (r->config_file && !load_settings(config, r->config_file, error)) return false;
   if (r->learner_only && config->actors == HMP_AUTO) config->actors = 0;
@@ -96,16 +101,6 @@ static bool configure(hmp_config *config, const request *r, hmp_error *error) {
     return HMP_FAIL(error, "name a task, as in `hmp train walker-walk`; `hmp tasks` lists them");
   return hmp_task_find(config->task, hmp_path_beside(NULL, typed ? typed : config->task).text,
                        error);
-}
-
-// A resumed run keeps the task that it began with, whatever has become of its files.
-static Hmp__TaskBundle *obtain_task(const hmp_launch *launch, const request *r, bool is_new,
-                                    hmp_error *error) {
-  if (!is_new) return hmp_bundle_read(hmp_path_in(launch->folder, HMP_TASK_FILE).text, error);
-  Hmp__TaskBundle *task = hmp_task_compile_for(typed_task(r) ? HMP_TASK_TRUSTED : HMP_TASK_PLAIN,
-                                               launch->config->task, error);
-  if (task) hmp_task_disturb(task, &launch->config->disturbances);
-  return task;
 }
 
 // `folder` is that of a run that is resumed, else NULL.
@@ -196,56 +191,68 @@ static bool is_finished(const hmp_config *config, const hmp_config *saved, const
 }
 
 // `saved` is NULL for a new run.
-static int launch_run(hmp_launch launch, const request *r, const hmp_config *saved) {
+static int launch_run(hmp_launch launch, const request *r, const hmp_config *saved,
+                      hmp_error *error) {
   const hmp_config *config = launch.config;
-  hmp_error error;
-  if (!hmp_config_check(config, &error) || (saved && !hmp_config_may_follow(config, saved, &error)))
-    return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  if (!hmp_config_check(config, error) || (saved && !hmp_config_may_follow(config, saved, error)))
+    return HMP_EXIT_BAD_INPUT;
   if (saved && is_finished(config, saved, launch.folder)) return HMP_EXIT_DONE;
-  Hmp__TaskBundle *task = obtain_task(&launch, r, !saved, &error);
-  if (!task)
-    return hmp_exit_with(
-        saved || hmp_is_task_file(config->task) ? HMP_EXIT_BAD_INPUT : HMP_EXIT_FAILED, &error);
-  launch.task = task;
   launch.preemptible = r->preemptible != NULL;
   hmp_path folder;
-  const bool ready = hmp_preflight_task(task, !saved && hmp_is_task_file(config->task), &error) &&
-                     hmp_preflight_settings(config, task, launch.record.own_replay, &error) &&
-                     (saved ? prepare_network(&launch, r, launch.folder, &error)
-                            : start_new(&launch, r, &folder, &error));
-  const int status = ready ? hmp_launch_run(&launch, &error) : HMP_EXIT_BAD_INPUT;
+  const bool ready =
+      hmp_preflight_task(launch.task, !saved && hmp_is_task_file(config->task), error) &&
+      hmp_preflight_settings(config, launch.task, launch.record.own_replay, error) &&
+      (saved ? prepare_network(&launch, r, launch.folder, error)
+             : start_new(&launch, r, &folder, error));
+  return ready ? hmp_launch_run(&launch, error) : HMP_EXIT_BAD_INPUT;
+}
+
+static int conclude(int status, Hmp__TaskBundle *task, const hmp_error *error) {
   hmp_task_free(task);
   if (status == HMP_EXIT_PAUSED)
     fputs("Saved and paused. The same command carries the run on.\n", stderr);
   return status == HMP_EXIT_DONE || status == HMP_EXIT_PAUSED ? status
-                                                              : hmp_exit_with(status, &error);
+                                                              : hmp_exit_with(status, error);
 }
 
-static int print_settings(const request *r) {
-  hmp_config config;
-  hmp_error error;
-  if (!configure(&config, r, &error) || !hmp_config_check(&config, &error))
-    return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
-  char *yaml = hmp_config_to_yaml(&config);
+static int print_settings(const hmp_config *config, hmp_error *error) {
+  if (!hmp_config_check(config, error)) return HMP_EXIT_BAD_INPUT;
+  char *yaml = hmp_config_to_yaml(config);
   fputs(yaml, stdout);
   free(yaml);
   return HMP_EXIT_DONE;
 }
 
+// A resumed run keeps the task that it began with, whatever has become of its files.
+static Hmp__TaskBundle *stored_task(const request *r, hmp_error *error) {
+  return hmp_bundle_read(hmp_path_in(r->out, HMP_TASK_FILE).text, error);
+}
+
 static int train(const request *r) {
-  if (r->dry_run) return print_settings(r);
   hmp_config config;
   hmp_config saved;
   hmp_error error;
   hmp_launch launch = {.config = &config};
-  const bool restartable = r->preemptible || r->learner_only;
+  const bool restartable = (r->preemptible || r->learner_only) && !r->dry_run;
   const bool resuming = restartable && r->out && hmp_is_run_folder(r->out);
-  if (!configure(&config, r, &error) ||
+  if (!configure(&config, r, NULL, &error) ||
       !(r->out || !r->preemptible || HMP_FAIL(&error, "--preemptible needs --out RUN")) ||
       (resuming && !take_over(&launch, &saved, r, &error)))
     return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
+  Hmp__TaskBundle *task =
+      resuming ? stored_task(r, &error)
+               : hmp_task_compile_for(typed_task(r) ? HMP_TASK_TRUSTED : HMP_TASK_PLAIN,
+                                      config.task, &error);
+  if (!task)
+    return hmp_exit_with(
+        resuming || hmp_is_task_file(config.task) ? HMP_EXIT_BAD_INPUT : HMP_EXIT_FAILED, &error);
+  if (!configure(&config, r, task, &error)) return conclude(HMP_EXIT_BAD_INPUT, task, &error);
+  hmp_task_disturb(task, &config.disturbances);
+  launch.task = task;
   launch.record.own_replay = !r->learner_only;
-  return launch_run(launch, r, resuming ? &saved : NULL);
+  return conclude(r->dry_run ? print_settings(&config, &error)
+                             : launch_run(launch, r, resuming ? &saved : NULL, &error),
+                  task, &error);
 }
 
 int hmp_command_train(int argc, char **argv) {
@@ -291,6 +298,7 @@ int hmp_command_resume(int argc, char **argv) {
   hmp_launch launch = {.config = &config};
   if (!take_over(&launch, &saved, &r, &error)) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
   config = saved;
-  if (!reconfigure(&config, &r, &error)) return hmp_exit_with(HMP_EXIT_BAD_INPUT, &error);
-  return launch_run(launch, &r, &saved);
+  Hmp__TaskBundle *task = reconfigure(&config, &r, &error) ? stored_task(&r, &error) : NULL;
+  launch.task = task;
+  return conclude(task ? launch_run(launch, &r, &saved, &error) : HMP_EXIT_BAD_INPUT, task, &error);
 }

@@ -4,6 +4,10 @@
 
 #include "common/names.h"
 
+static const char LARGE[] = {
+#embed "presets/large.yaml"
+    , 0};
+
 static const char EFFICIENT[] = {
 #embed "presets/efficient.yaml"
     , 0};
@@ -20,15 +24,24 @@ static const char PAPER[] = {
 static const char *const NAMES[] = {"fast", "efficient", "cluster", "paper", NULL};
 static const char *const TEXTS[] = {"", EFFICIENT, CLUSTER, PAPER};
 
-bool hmp_preset_load(hmp_config *config, const char *name, hmp_error *error) {
+enum { MOST_SMALL_DIMENSIONS = 40 };
+// Seconds. Holding an action for two longer steps would leave too few decisions for a stride.
+static const double LONGEST_HELD_STEP = 0.029;
+
+bool hmp_preset_load(hmp_config *config, const char *name, const Hmp__TaskBundle *task,
+                     hmp_error *error) {
   hmp_config_init(config);
   const int index = hmp_name_find(name, "preset", hmp_name_in_array, NAMES, error);
-  return index >= 0 &&
-         hmp_config_parse(config, TEXTS[index], strlen(TEXTS[index]), NAMES[index], error);
+  if (index < 0) return false;
+  if (task) config->hold_action = task->control_period <= LONGEST_HELD_STEP;
+  const bool large = task && task->observation_size + task->action_size > MOST_SMALL_DIMENSIONS;
+  const char *text = index == 0 && large ? LARGE : TEXTS[index];
+  return hmp_config_parse(config, text, strlen(text), NAMES[index], error);
 }
 
-bool hmp_preset_begin(hmp_config *config, const char *name, hmp_error *error) {
-  const bool ok = hmp_preset_load(config, name, error);
+bool hmp_preset_begin(hmp_config *config, const char *name, const Hmp__TaskBundle *task,
+                      hmp_error *error) {
+  const bool ok = hmp_preset_load(config, name, task, error);
   config->steps *= -1;  // which no user can set
   return ok;
 }

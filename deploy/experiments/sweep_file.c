@@ -26,8 +26,7 @@ typedef struct {
   hmp_sweep *sweep;
   const char *path, *size;
   hmp_yaml *y;
-  hmp_config base;
-  int seeds;  // a node
+  int preset, settings[2], seeds;  // nodes
   int named_count, axis_count, combinations;
   const yaml_node_pair_t *named, *axes;
 } reader;
@@ -80,9 +79,20 @@ static bool apply_variant(const reader *r, hmp_config *config, int variant, FILE
   return true;
 }
 
+static bool begin(const reader *r, hmp_config *config, const Hmp__TaskBundle *task) {
+  const char *preset = "fast";
+  if ((r->preset && !read_name(r->y, r->preset, &preset)) ||
+      !hmp_preset_begin(config, preset, task, r->y->error))
+    return false;
+  // A run to a core is what fills a machine best, and such a run can be repeated.
+  config->deterministic = true;
+  config->threads = 1;
+  config->seed = -1;
+  return read_settings(config, r->y, r->settings[0]) && read_settings(config, r->y, r->settings[1]);
+}
+
 // The variant's settings come last, so that it is the same on every task.
 static bool configure(const reader *r, hmp_config *config, int task_settings, int variant) {
-  *config = r->base;
   char *name = NULL;
   FILE *out = open_memstream(&name, &(size_t){});
   bool ok = read_settings(config, r->y, task_settings) && apply_variant(r, config, variant, out);
@@ -146,7 +156,7 @@ static bool add_cells(const reader *r, const char *name, const Hmp__TaskBundle *
                              : 0);
   for (int variant = 0; variant < variants; variant++) {
     hmp_config config;
-    if (!configure(r, &config, settings, variant)) return false;
+    if (!begin(r, &config, task) || !configure(r, &config, settings, variant)) return false;
     snprintf(config.task, sizeof config.task, "%s", name);
     const bool ends = config.steps != HMP_UNLIMITED || isfinite(config.max_seconds) ||
                       isfinite(config.stop_at_return) || isfinite(config.stop_at_success);
@@ -271,21 +281,14 @@ static bool read_sweep(hmp_yaml *y, void *context) {
   if (!choose_size(r, all.sizes, &size)) return false;
   HMP_READ_FIELDS(SWEEP_KEYS, in, y, size);
   if (in.sizes) return HMP_FAIL(y->error, "a size has no sizes of its own");
-  const int own_settings = in.settings;
+  r->settings[0] = all.settings;
+  r->settings[1] = in.settings;
   for (int k = 0; k < HMP_LENGTH(in.nodes); k++)
     in.nodes[k] = in.nodes[k] ? in.nodes[k] : all.nodes[k];
 
-  const char *preset = "fast";
-  if ((in.preset && !read_name(y, in.preset, &preset)) ||
-      !hmp_preset_begin(&r->base, preset, y->error))
-    return false;
-  // A run to a core is what fills a machine best, and such a run can be repeated.
-  r->base.deterministic = true;
-  r->base.threads = 1;
-  r->base.seed = -1;
+  r->preset = in.preset;
   r->seeds = in.seeds;
-  if (!read_settings(&r->base, y, all.settings) || !read_settings(&r->base, y, own_settings) ||
-      !read_grid(r, in.grid) ||
+  if (!read_grid(r, in.grid) ||
       (r->named_count = hmp_yaml_pairs(y, in.variants, &r->named, MOST_NAMED)) < 0 ||
       !read_evaluations(r, in.evaluations, in.episodes))
     return false;

@@ -60,3 +60,13 @@ policy_scores "$run"
 hmp_slurm launch "$run" 2 cartpole-swingup steps=unlimited stop_at_return=700
 await 90 holds '.stop_reason == "stop_at_return"'
 await 60 queue_is_empty
+
+# A sweep as an array, one of whose tasks is requeued on the way.
+echo '{tasks: cartpole-swingup, seeds: 2, settings: {steps: 2e5}, grid: {policy: [gaussian, nkcd]}}' >s.yaml
+inside "$hub" hmp sweep s.yaml --out "$run sweep" --slurm -- --time=10 &
+sweep=$!
+first_running() { inside "$hub" squeue -h -t running -o %i | grep -m1 .; }
+await 60 first_running
+inside "$hub" scontrol requeue "$(first_running)"
+wait $sweep
+[[ $(grep -c ,done, "$run sweep/s.csv") == 4 ]]

@@ -3,6 +3,7 @@ seed: 0
 steps: 1200
 max_seconds: unlimited
 stop_at_return: none
+stop_at_success: none
 actors: 1
 threads: auto
 environments: 2
@@ -13,6 +14,14 @@ deterministic: true
 checkpoint_seconds: 5
 eval_every: auto
 eval_episodes: 1
+control_frequency: 1
+action_delay: 0
+observation_delay: 0
+observation_noise: 0
+stuck_probability: 0
+stuck_steps: 1
+drop_probability: 0
+drop_steps: 1
 policy: nkcd
 torso: [8]
 selector: [4]
@@ -27,6 +36,8 @@ normalize_bins: true
 uniform_share: 0.05
 hold_action: true
 replay_size: 1000
+replay_window: 50000
+replay_growth: 0.25
 replay_start: 540
 samples_per_insert: 17
 actor_lead: 0
@@ -35,7 +46,9 @@ critic: [8]
 critic_layer_norm: all
 normalize_observations: true
 normalize_returns: true
+compress_returns: none
 discount: 0.99
+horizon_warmup: 0
 trace_decay: 0.73
 trace_exponent: 0.05
 batch_size: 16
@@ -61,5 +74,6 @@ kl_discrete_std: 0.1
 multiplier_rate: 0.05
 entropy_loss: 1.1
 discrete_entropy_loss: 0.58
+entropy_decay: 30000
 entropy_bonus: 0
 saturation_penalty: 0.4

@@ -176,3 +176,28 @@ TEST(weights_of_the_wrong_size_are_refused) {
       "got 1 weights");
   tear_down(&f);
 }
+
+// With all weights 0, the two components are equally likely: one acts at ±1, and one near 0.
+TEST(a_state_free_actor_keeps_a_component_for_an_episode_and_is_scored_by_it) {
+  hmp_config config = test_config(
+      "{environments: 1, restart_after: 20, normalize_bins: false, "
+      "policy: [{distribution: gaussian, init: 0.01}, {distribution: categorical, bins: 2}]}");
+  config.policy.method = HMP_STATE_FREE;
+  Hmp__TaskBundle *task = hmp_task_compile("cartpole-balance", &test_error);
+  hmp_actor *actor = hmp_actor_new(&config, task, 0, &test_error);
+  int episodes[2] = {};
+  for (int i = 0; i < 30; i++) {
+    const Hmp__Transitions *message = hmp_actor_collect(actor);
+    for (size_t run = 0, at = 0; run < message->runs->n_lengths; run++, at++) {
+      const bool bang = fabsf(record_at(message, at)[ACTION]) == 1;
+      episodes[bang]++;
+      for (uint32_t t = 0; t < message->runs->lengths[run]; t++, at++) {
+        ck_assert(bang == (fabsf(record_at(message, at)[ACTION]) == 1));
+        if (bang) assert_near(record_at(message, at)[LOG_B], log(0.5), 1e-5);
+      }
+    }
+  }
+  assert_near((double)episodes[0] / (episodes[0] + episodes[1]), 0.5, 0.12);
+  hmp_actor_free(actor);
+  hmp_task_free(task);
+}

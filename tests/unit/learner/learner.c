@@ -134,6 +134,70 @@ TEST_EACH(every_gradient_agrees_with_finite_differences, HMP_LENGTH(VARIANTS)) {
   hmp_learner_free(learner);
 }
 
+// The batch's mean of minus the online Q, at the online policy's means.
+static float ddpg_loss(hmp_learner *learner, int batch) {
+  float loss = 0;
+  for (int index = 0; index < learner->tiles; index++) {
+    const hmp_tile tile = hmp_batch_tile(learner, batch, index);
+    const hmp_bench *bench = learner->benches;
+    hmp_pool_feed(learner->pool, bench->policy, tile);
+    hmp_pool_feed(learner->pool, bench->critic, tile);
+    hmp_network_forward(bench->policy, learner->policy_fit.online, false);
+    hmp_network_forward(bench->critic, learner->critic_fit.online, false);
+    for (int i = 0; i < tile.blocks; i++) {
+      hmp_policy_read_outputs(&learner->policy, bench->outputs, bench->policy, i * HMP_LANES);
+      hmp_mixture_link(&learner->policy.mixture, bench->parameters, bench->outputs);
+      hmp_mixture_greedy(&learner->policy.mixture, bench->gradient, bench->scratch,
+                         bench->parameters);
+      hmp_critic_set_actions(&learner->critic, bench->critic, bench->gradient, i * HMP_LANES);
+    }
+    hmp_network_forward_late(bench->critic, learner->critic_fit.online, false);
+    const float *q = hmp_workspace_values(bench->critic, learner->critic.network.layer_count - 1);
+    for (int i = 0; i < tile.blocks * HMP_LANES; i++)
+      loss -= q[i] * *hmp_field_slot(learner->pool->mask, tile.first * HMP_LANES + i) /
+              (float)learner->pool->batch_size;
+  }
+  hmp_ddpg_gradient(learner, batch);
+  return loss;
+}
+
+TEST(ddpgs_gradient_agrees_with_finite_differences) {
+  static fixture f;
+  set_up(&f, "policy: ddpg");
+  learn(&f, 1, 5);
+  jitter(f.learner->critic_fit.online, hmp_network_size(&f.learner->critic.network), 0.5,
+         &f.random);
+  check_gradient(&f, &f.learner->policy.network, &f.learner->policy_fit, ddpg_loss);
+  hmp_learner_free(f.learner);
+}
+
+TEST_EACH(what_is_frozen_or_free_of_the_state_stays_so, 2) {
+  static fixture f;
+  set_up(&f, test_case ? "policy: state_free"
+                       : "policy: [{distribution: gaussian, frozen: both}, {distribution: "
+                         "gaussian, frozen: second}]");
+  learn(&f, 20, 1);
+  const hmp_row *target = f.learner->pool->target.data;
+  const hmp_component *components = f.learner->policy.mixture.components;
+  if (test_case) {
+    ck_assert(target[0][0] == target[0][1] && target[0][0] != target[1][0]);
+  } else {
+    const hmp_parameters both = hmp_parameters_of(&components[0], target);
+    const hmp_parameters second = hmp_parameters_of(&components[1], target);
+    ck_assert(both.first[0][0] == 0 && second.first[0][0] != second.first[0][1]);
+    assert_near(both.second[0][0], 1.001, 1e-6);
+    assert_near(second.second[2][1], 1.001, 1e-6);
+  }
+  hmp_learner_free(f.learner);
+}
+
+TEST(compression_is_undone_and_leaves_small_returns_alone) {
+  const hmp_critic critic = {.linear_range = 10};
+  assert_near(hmp_critic_compress(&critic, 0.01F), 0.01, 1e-5);
+  assert_near(hmp_critic_compress(&critic, -990), -180, 1e-3);
+  assert_near(hmp_critic_expand(&critic, hmp_critic_compress(&critic, 300)), 300, 1e-3);
+}
+
 TEST(the_bits_do_not_depend_on_the_threads) {
   static fixture f[2];
   for (int i = 0; i < 2; i++) {
@@ -150,7 +214,7 @@ TEST(the_bits_do_not_depend_on_the_threads) {
 TEST_EACH(the_policy_does_not_depend_on_the_scale_of_the_rewards, 2) {
   fixture f[2];
   for (int i = 0; i < 2; i++) {
-    set_up(&f[i], "precondition: false");
+    set_up(&f[i], "{precondition: false, compress_returns: 0.5}");
     for (int pool = 0; pool < 6; pool++) {
       draw_pool(&f[i], 4);
       for (size_t at = hmp_record_outcome(SIZES) + HMP_REWARD; i && at < f[i].sequences.n_records;

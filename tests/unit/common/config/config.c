@@ -98,9 +98,9 @@ TEST_EACH(saved_settings_restore_every_preset_from_any_other, 3) {
   static const char *const names[] = {"fast", "efficient", "paper"};
   hmp_config saved;
   hmp_config restored;
-  assert_ok(hmp_preset_load(&saved, names[test_case], &test_error) &&
+  assert_ok(hmp_preset_load(&saved, names[test_case], NULL, &test_error) &&
             hmp_config_check(&saved, &test_error));
-  assert_ok(hmp_preset_load(&restored, names[(test_case + 1) % 3], &test_error));
+  assert_ok(hmp_preset_load(&restored, names[(test_case + 1) % 3], NULL, &test_error));
   const char *changes = "{steps: unlimited, discount: 0.12345678901234567, seed: 9e15}";
   const char *mixture =
       "policy=[categorical, {distribution: gaussian, layers: [], entropy_loss: unlimited}]";
