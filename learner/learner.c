@@ -93,12 +93,27 @@ static void freeze_rows(hmp_learner *learner, int branch, int first_row, bool bi
                           biases, 0);
 }
 
+// A very narrow Gaussian's mean starts and moves in units of its std. Otherwise each step breaks
+// its trust region many times over, and the gradient of that drowns all else in the torso.
+static void scale_narrow_head(hmp_learner *learner, int m) {
+  const float narrow = 0.1F;
+  const hmp_component_config component = hmp_config_component(&learner->config, m);
+  const float scale = (float)component.head.init / narrow;
+  if (component.head.distribution != HMP_GAUSSIAN || scale >= 1) return;
+  const hmp_network *network = &learner->policy.network;
+  const int layer = learner->policy.output_layers[1 + m];
+  hmp_network_fill_layer(network, learner->policy_fit.online, layer, 0);
+  hmp_network_fill_layer(network, learner->policy_fit.adam->rates, layer,
+                         scale * scale * (float)component.learning_rate);
+}
+
 static void freeze(hmp_learner *learner) {
   if (learner->config.policy.method == HMP_STATE_FREE) freeze_rows(learner, 0, 0, false);
   for (int m = 0; m < learner->policy.mixture.count; m++) {
     const int frozen = hmp_config_component(&learner->config, m).frozen;
     const int first_row =
         frozen == HMP_BOTH_FROZEN ? 0 : learner->policy.mixture.components[m].rows[0];
+    scale_narrow_head(learner, m);
     if (frozen == HMP_FREE) continue;
     freeze_rows(learner, 1 + m, first_row, false);
     freeze_rows(learner, 1 + m, first_row, true);

@@ -58,11 +58,13 @@ def train(task, seed, *settings):
         output_of(HMP, "train", task, f"seed={seed}", *settings, "--out", folder)
         seconds = time.perf_counter() - start
         stats = hmp_json("stats", folder)
+        fresh = hmp_json("eval", folder, "--episodes", 20)
         return {
+            **fresh,
             "seconds": seconds,
             "steps": stats["env_steps"],
-            "reached": stats["stop_reason"] == "stop_at_return",
-            "fresh": hmp_json("eval", folder, "--episodes", 20)["return_mean"],
+            "reached": stats["stop_reason"].startswith("stop_at"),
+            "fresh": fresh["return_mean"],
         }
 
 
@@ -76,6 +78,14 @@ def peer_to_score(task, score, seed, limit):
     row = peer("jax_sac_time_to_score.py", task, score, "--seed", seed, "--limit", limit)
     steps, seconds, _, last_return = map(float, row.split(","))
     return {"seconds": seconds, "steps": steps, "reached": last_return >= score}
+
+
+def peer_environment(task):
+    """Upstream's own Python environment under random actions; 0 where it is not installed."""
+    if task.startswith(("metaworld/", "anymal")):
+        return {"steps_per_s": 0}
+    script = Path(__file__).parent / "upstream_speed.py"
+    return {"steps_per_s": float(output_of(sys.executable, "-B", script, task))}
 
 
 def peer_update(shape):

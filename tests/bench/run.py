@@ -28,6 +28,20 @@ HELD_OUT = {
     "cartpole-balance": 950,
 }
 HARDER = {"walker-run": 700, "quadruped-walk": 900}
+# A task, its goal, its minutes, how many of the seeds it takes, and what else to show of it.
+SUITES = [
+    *(
+        (f"metaworld/{name}-v3", "stop_at_success=0.9", 10, None, ["success"])
+        for name in ("reach", "drawer-open", "window-open", "door-open")
+    ),
+    ("metaworld/push-v3", "stop_at_success=0.7", 20, None, ["success"]),
+    ("anymal-run", "stop_at_return=2700", 30, None, ["mean_speed", "episode_steps"]),
+    ("anymal-track", "stop_at_return=3000", 30, 1, ["mean_velocity_error", "episode_steps"]),
+    ("gym/Hopper-v5", "stop_at_return=2800", 10, None, []),
+    ("gym/HalfCheetah-v5", "stop_at_return=8000", 10, None, []),
+    ("gym/Ant-v5", "stop_at_return=4000", 10, None, []),
+    ("humanoid-stand", "stop_at_return=700", 60, 1, []),
+]
 EFFICIENT = ["cartpole-swingup", "cheetah-run", "finger-spin", "walker-walk"]
 SHAPES = ["small", "paper", "humanoid"]
 ACTOR_TASKS = ["walker-walk", "quadruped-walk", "hopper-hop", "cheetah-run"]
@@ -160,6 +174,35 @@ def harder(get, seeds):
     return table("Harder tasks", ["score", "seconds", "steps", "on 20 fresh episodes"], rows)
 
 
+def suites(get, seeds):
+    rows = []
+    for task, goal, minutes, most_seeds, keys in SUITES:
+        limit = f"max_seconds={60 * minutes}"
+        runs = [get(measure.train, task, seed, goal, limit) for seed in seeds[:most_seeds]]
+        more = "; ".join(f"{key} {each(runs, key, '{:.4g}')}" for key in keys)
+        rows.append([task, goal, each(runs, "seconds"), steps(runs), each(runs, "fresh"), more])
+    heading = ["task", "goal", "seconds", "steps", "on 20 fresh episodes", "and there"]
+    return table("Other suites", heading, rows)
+
+
+def every_actor(get, _):
+    """Short, noisy timings, of which it lists the worst."""
+    lines = measure.output_of(measure.HMP, "tasks", "--json").splitlines()
+    runs = {
+        task: get(measure.hmp_json, "bench", "actor", task, "--seconds", 0.6)
+        for task in (json.loads(line)["name"] for line in lines)
+    }
+    slow = sorted(runs, key=lambda task: runs[task]["share_of_raw"])
+    rows = []
+    for task in (task for task in slow if runs[task]["share_of_raw"] < 0.85):
+        ours, share = runs[task]["steps_per_s"], runs[task]["share_of_raw"]
+        theirs = get(measure.peer_environment, task)["steps_per_s"]
+        against = [f"{theirs:,.0f}", f"{ours / theirs:.1f}x"] if theirs else ["", ""]
+        rows.append([task, f"{ours:,.0f}", f"{share:.0%}", *against])
+    title = f"Actors below 85% of bare physics, of {len(runs)}"
+    return table(title, ["task", "steps/s", "share", "Python's", "faster"], rows)
+
+
 def efficient(get, seeds):
     rows = []
     for task in EFFICIENT:
@@ -230,7 +273,7 @@ def actors(get, seeds):
 
 def system(get, seeds):
     starts = [get(measure.first_update, "cartpole-swingup", repeat=i) for i in seeds]
-    memory = get(measure.memory, "walker-walk", 400_000)
+    memory = get(measure.memory, "walker-walk", 1_000_000)
     rows = [
         ["seconds to the first update, cartpole-swingup", each(starts, "seconds", "{:.2f}")],
         [
@@ -358,7 +401,10 @@ def soak(get, _):
 
 def main():
     speed = (headline, held_out, mixture, harder, efficient, learner, actors, system, replay)
-    sections = {f.__name__: f for f in (*speed, checkpoints, views, scaling, chaos, soak)}
+    sections = {
+        f.__name__: f
+        for f in (*speed, suites, every_actor, checkpoints, views, scaling, chaos, soak)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sections", nargs="*", choices=list(sections), help="default: all")
     parser.add_argument("--seeds", type=int, default=3)

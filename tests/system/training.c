@@ -39,7 +39,7 @@ TEST(a_run_leaves_its_files_under_any_path) {
       output_of("cd \"$RUN\" && LC_ALL=C ls . logs | sed s/tfevents.*/tfevents/ | xargs"),
       ".: checkpoints config.yaml eval.csv events.out.tfevents launch.json logs metrics.csv "
       "policy.hmp "
-      "replay stats.json "
+      "replay stats.json task.bin "
       "logs: actor-0.log evaluator.log launcher.log learner.log replay.log\n");
   assert_contains(output_of("head -n1 \"$RUN/eval.csv\""),
                   "env_steps,updates,wall_s,return_mean,return_std,success");

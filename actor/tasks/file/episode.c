@@ -135,7 +135,7 @@ static void advance(hmp_environment *env) {
 }
 
 static void refresh(hmp_environment *env) {
-  hmp_dmc.refresh(env);
+  mj_forward(env->model, env->data);
 }
 
 static void observe(const hmp_environment *env, hmp_observation *out) {
