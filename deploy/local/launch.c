@@ -45,7 +45,7 @@ static int train(const hmp_launch *launch, hmp_error *error) {
   hmp_progress_announce(launch->config, launch->folder, launch->record.epoch > 0);
   if (*launch->record.listen.text)
     hmp_progress_invite(hmp_address_to_dial(&launch->record.listen).text, launch->folder,
-                        launch->record.own_replay);
+                        launch->record.own_replay, launch->task->has_plugin_hash);
   const int status = (alone ? hmp_train_in_one_process : hmp_supervise)(launch, error);
   if (status != HMP_EXIT_DONE) hmp_log("%s", error->text);
   hmp_notices_to(-1);

@@ -15,7 +15,7 @@ typedef struct {
 
 void hmp_progress_announce(const hmp_config *config, const char *folder, bool resumed);
 // The commands that join a run that listens.
-void hmp_progress_invite(const char *address, const char *folder, bool has_replay);
+void hmp_progress_invite(const char *address, const char *folder, bool has_replay, bool has_plugin);
 
 hmp_progress hmp_progress_start(const hmp_config *config);
 void hmp_progress_show(hmp_progress *progress, const json_t *stats);

@@ -25,6 +25,12 @@ def walker():
     return trained("walker", "walker-walk", "stop_at_return=900", "seed=1")
 
 
+def draw_specialisation(run, picture):
+    output_of(HMP, "rollout", run, "--episodes", 2, "-o", SCRATCH / "rollouts.csv")
+    script = ROOT / "docs/examples/draw_specialisation.py"
+    output_of(sys.executable, script, SCRATCH / "rollouts.csv", picture)
+
+
 def exported(run, extension):
     return output_of(HMP, "export", run, "-o", run / f"policy.{extension}").strip()
 
@@ -100,6 +106,12 @@ class Films(unittest.TestCase):
             self.assertGreater(np.abs(first - np.int32(film.convert("RGB")))[:160].mean(), 2)
         colours = np.array([(47, 126, 216), (230, 159, 0), (0, 158, 115), (204, 121, 167)])
         self.assertLess(np.abs(colours - first[-4, 120]).sum(axis=1).min(), 12)
+
+    def test_the_example_draws_who_acts_where(self):
+        draw_specialisation(walker(), SCRATCH / "map.png")
+        with Image.open(SCRATCH / "map.png") as picture:
+            state_map = np.int32(picture.convert("RGB"))[:, 560:]
+        self.assertGreater((np.ptp(state_map, axis=2) > 60).mean(), 0.01)
 
     def test_an_mp4_plays(self):
         path = output_of(
