@@ -148,7 +148,8 @@ static span newest(const hmp_store *store, uint64_t most) {
 // clipped to it. Otherwise an episode's first transitions would be drawn less often than the rest.
 static window draw_window(const hmp_store *store, span from, int longest, hmp_random *random) {
   const uint64_t draw = hmp_random_below(random, from.count + from.start_count * (longest - 1));
-  if (draw < from.count) return (window){(from.first + draw) % store->capacity, longest};
+  if (draw < from.count || from.start_count == 0)
+    return (window){(from.first + draw) % store->capacity, longest};
   const uint64_t early = draw - from.count;
   return (window){start_at(store, from.first_start + early % from.start_count),
                   1 + (int)(early / from.start_count)};

@@ -149,7 +149,9 @@ static Hmp__TaskBundle *dress(const hmp_film *film, const Hmp__TaskBundle *own, 
   hmp_task_free(task);
   if (film->other_task) return NULL;
   *bare = true;
-  fprintf(stderr, "Filming %s without textures: its files are not at hand, or have changed. --task names them.\n",
+  fprintf(stderr,
+          "Filming %s without textures: its files are not at hand, or have changed. --task names "
+          "them.\n",
           own->name);
   return hmp_bundle_copy(own);
 }

@@ -11,4 +11,4 @@ json_t *hmp_task_survey(const Hmp__TaskBundle *task, int64_t steps, double secon
                         hmp_error *error);
 
 // Fails, with advice, if the physics diverged in a quarter of a survey's episodes or more.
-bool hmp_survey_is_stable(const json_t *survey, hmp_error *error);
+bool hmp_survey_is_stable(const json_t *result, hmp_error *error);

@@ -27,14 +27,14 @@ bool hmp_yaml_read(const char *text, size_t size, const char *source, hmp_yaml_r
 yaml_node_type_t hmp_yaml_type(hmp_yaml *yaml, int node);
 
 // NULL if the node is not one plain value.
-const char *hmp_yaml_text(hmp_yaml *yaml, int node);
+const char *hmp_yaml_text(hmp_yaml *yaml, int index);
 // Whether it is absent, or a key's value that was left blank.
 bool hmp_yaml_is_blank(hmp_yaml *yaml, int node);
 
-// A list's nodes. Anything else counts as a list of one, for which `node` must stay in place.
-int hmp_yaml_items(hmp_yaml *yaml, const int *node, const int **items);
+// A list's nodes. Anything else counts as a list of one, for which `index` must stay in place.
+int hmp_yaml_items(hmp_yaml *yaml, const int *index, const int **items);
 // A mapping's pairs, or -1. No key may come twice, and there may be `most`.
-int hmp_yaml_pairs(hmp_yaml *yaml, int node, const yaml_node_pair_t **pairs, int most);
+int hmp_yaml_pairs(hmp_yaml *yaml, int index, const yaml_node_pair_t **pairs, int most);
 // Sets values[k] to the node of a mapping's k-th possible key, or to 0. It refuses other keys.
 bool hmp_yaml_fields(hmp_yaml *yaml, int node, hmp_name_at *key_at, const void *keys, int *values);
 
@@ -42,6 +42,7 @@ bool hmp_yaml_fields(hmp_yaml *yaml, int node, hmp_name_at *key_at, const void *
 #define HMP_KEY_NAME(name) #name,
 
 // Declares `variable`, a struct with a node for each of the KEYS, and fills it from a mapping.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name.
 #define HMP_READ_FIELDS(KEYS, variable, yaml, node)                                       \
   union {                                                                                 \
     struct {                                                                              \
@@ -52,6 +53,7 @@ bool hmp_yaml_fields(hmp_yaml *yaml, int node, hmp_name_at *key_at, const void *
   if (!hmp_yaml_fields(yaml, node, hmp_name_in_array,                                     \
                        (const char *const[]){KEYS(HMP_KEY_NAME) NULL}, (variable).nodes)) \
   return false
+// NOLINTEND(bugprone-macro-parentheses)
 
 // It may be `inf` or `-inf` where the limit is.
 bool hmp_yaml_number(hmp_yaml *yaml, int node, double *value, double low, double high);

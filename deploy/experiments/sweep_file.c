@@ -142,7 +142,7 @@ static int read_seeds(hmp_yaml *y, int node, double seeds[MOST_SEEDS]) {
 
 static bool add_cells(const reader *r, const char *name, const Hmp__TaskBundle *task,
                       int seeds_node, int settings) {
-  double seeds[MOST_SEEDS];
+  double seeds[MOST_SEEDS] = {};
   const int seed_count = read_seeds(r->y, seeds_node, seeds);
   const int variants = HMP_MAX(r->named_count, 1) * r->combinations;
   if (seed_count < 0) return false;

@@ -118,11 +118,13 @@ static void suggest_joining(const char *role, const char *address, const char *k
   fprintf(stderr, "%s\n", rest);
 }
 
-void hmp_progress_invite(const char *address, const char *folder, bool has_replay, bool has_plugin) {
+void hmp_progress_invite(const char *address, const char *folder, bool has_replay,
+                         bool has_plugin) {
   char *keys = realpath(hmp_path_in(folder, HMP_KEYS_FOLDER).text, NULL);
   if (!keys) return;
   fputs("To join it, on any machine that has the key file:\n", stderr);
-  suggest_joining("actor", address, hmp_key_path(keys, HMP_ACTOR).text, has_plugin ? " --plugin FILE" : "");
+  suggest_joining("actor", address, hmp_key_path(keys, HMP_ACTOR).text,
+                  has_plugin ? " --plugin FILE" : "");
   if (!has_replay)
     suggest_joining("replay", address, hmp_key_path(keys, HMP_OWNER).text,
                     " --listen HOST:PORT --out FOLDER");

@@ -91,7 +91,7 @@ def cost(real, simulated, preset, seconds=10):
 
 def soak(real, simulated, minutes):
     """Each server's resident MB, every minute, with one actor frozen throughout."""
-    with crowded_run(real, simulated) as stats:
+    with crowded_run(real, simulated, "replay_size=50000") as stats:
         first = stats()
         stalled = pid_of(first, "actor")
         os.kill(stalled, signal.SIGSTOP)

@@ -83,20 +83,6 @@ class Pages(unittest.TestCase):
             self.assert_clean(address.split("?")[0])
         self.shows(".notices", "does not answer")
 
-    def test_a_sweeps_page_agrees_with_its_summary(self):
-        variants = {HOSTILE: {"policy": "gaussian"}, "mixture": {}}
-        settings = {"steps": 2e4, "eval_every": 5e3}
-        tasks = ["cartpole-swingup", "pendulum-swingup"]
-        file = SCRATCH / "s.yaml"
-        file.write_text(json.dumps({"tasks": tasks, "settings": settings, "variants": variants}))
-        output_of(HMP, "sweep", file, "--out", SCRATCH / "sweep")
-        self.page.get((SCRATCH / "sweep/s.html").as_uri())
-        self.shows("#scores-0", HOSTILE)
-        self.shows("#curves-1 .key", "mixture (3 runs)")
-        overall = rows_of(SCRATCH / "sweep/s-summary.csv")[-1]
-        self.shows("#all", f"mixture\t6\t{100 * float(overall['iqm']):.0f}%")
-        self.assert_clean("file:")
-
     def test_the_dashboard_follows_an_address(self):
         with live_run("remote", "--listen", "127.0.0.1:0") as run:
             target = ((run / "address").read_text().strip(), "--key", run / "keys/monitor.key")

@@ -49,6 +49,7 @@ const hmp_plugin_table *hmp_plugin_load(uint64_t *hash, const char *task, hmp_er
   }
   if (!check_hash(hash, path, task, error)) return NULL;
   // A bare name would be searched for among the system's libraries.
+  // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the variable is the user's consent.
   void *library = dlopen(*path == '/' ? path : hmp_path_in(".", path).text, RTLD_NOW);
   if (!library) {
     hmp_error_set(error, "cannot load the plugin: %s", dlerror());

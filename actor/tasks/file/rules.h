@@ -91,7 +91,8 @@ bool hmp_rules_read(hmp_environment *env, const char *text, const char *source,
 
 // A name that users give a term or a command. It goes into CSV headers and the like.
 bool hmp_read_label(char label[HMP_TERM_NAME_SIZE], hmp_yaml *yaml, int node);
-const char *hmp_command_name(const void *rules, int index);
+// The context is the rules.
+const char *hmp_command_name(const void *context, int index);
 
 // The keys that a signal's mapping may have besides its own.
 typedef struct {

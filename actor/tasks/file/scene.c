@@ -237,7 +237,7 @@ static bool read_scene(hmp_yaml *y, void *context) {
   option->timestep = period / substeps;
   if (floor) add_floor(s->spec);
   s->spec->compiler.fusestatic = false;  // URDF's default would take feet and tools their names
-  s->spec->compiler.discardvisual |= !s->source->for_show;
+  s->spec->compiler.discardvisual = !s->source->for_show;
   hmp_yaml_type(y, in.model);
   s->model = hmp_model_compile(s->spec, path.text, s->source->for_show, y->error);
   if (s->model && !self_collisions) forgo_self_collisions(s->model);

@@ -84,9 +84,13 @@ static void stand(robot *r) {
   double *z = r->d->qpos + r->m->jnt_qposadr[r->m->body_jntadr[r->base]] + 2;
   const double reach = 2 * r->m->stat.extent;
   double clear = *z + reach;
-  for (double step = reach / 100; step > 1e-4; step /= 10)
-    for (*z = clear; *z > -reach && hmp_ground_penetration(r->m, r->d, r->base) == 0; *z -= step)
+  for (int steps = 100; steps <= 10000; steps *= 10) {
+    *z = clear;
+    while (*z > -reach && hmp_ground_penetration(r->m, r->d, r->base) == 0) {
       clear = *z;
+      *z -= reach / steps;
+    }
+  }
   *z = clear;
 }
 
