@@ -13,10 +13,11 @@ static float (*readings_under(const char *yaml, int steps)) [SENSORS] {
   hmp_disturber *d = hmp_disturber_new(&config.disturbances, (hmp_sizes){SENSORS, 1});
   for (int step = 0; step < steps; step++) {
     const float truth[] = {1 + (float)step, 1.25F + (float)step, 1.5F + (float)step};
+    float *row = readings[step];
     if (step == 0) hmp_disturber_reset(d, truth, (hmp_random){7});
     if (step > 0) hmp_disturber_send(d, truth, &(int){});
     if (step > 0) hmp_disturber_sense(d, truth);
-    memcpy(readings[step], hmp_disturber_reading(d), sizeof truth);
+    for (int i = 0; i < SENSORS; i++) row[i] = hmp_disturber_reading(d)[i];
   }
   free(d);
   return readings;
@@ -115,6 +116,7 @@ TEST(a_disturbed_environment_carries_on_exactly_from_its_archive) {
   hmp_environment_archive(steady, &archive);
   archive.loading = true;
   hmp_environment_archive(resumed, &archive);
+  archive.loading = false;  // it is freed as it was made
   hmp_archive_free(&archive);
   for (int step = 0; step < 4; step++) {
     hmp_environment_step(steady, &(float){-1});

@@ -50,6 +50,7 @@ static void check_archive(const Hmp__TaskBundle *task) {
   archive.loading = true;
   hmp_actor_archive(resumed, &archive);
   ck_assert(!archive.failed);
+  archive.loading = false;  // it is freed as it was made
   const Hmp__Sequences *a = hmp_actor_collect(steady)->runs;
   const Hmp__Sequences *b = hmp_actor_collect(resumed)->runs;
   ck_assert_msg(

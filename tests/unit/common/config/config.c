@@ -114,7 +114,7 @@ TEST_EACH(saved_settings_restore_every_preset_from_any_other, 3) {
   free(text);
 }
 
-// On failure, the message holds the table to paste in.
+// On failure, the message holds the first row to paste in.
 TEST_EACH(the_manual_has_the_current_tables, 2) {
   char *table = NULL;
   FILE *out = open_memstream(&table, &(size_t){});
@@ -122,7 +122,12 @@ TEST_EACH(the_manual_has_the_current_tables, 2) {
   fclose(out);
   const char *page = test_case ? "docs/runs.md" : "docs/configuration.md";
   char *text = test_read(test_source_path(page));
-  ck_assert_msg(strstr(text, table), "%s should hold:\n%s", page, table);
+  const char *start = strstr(text, test_case ? "| metric |" : "| key | default |");
+  size_t same = 0;
+  while (start && table[same] && start[same] == table[same]) same++;
+  const char *row = table + same;
+  while (row > table && row[-1] != '\n') row--;
+  ck_assert_msg(!table[same], "%s should go on with:\n%.*s", page, (int)strcspn(row, "\n"), row);
   free(text);
   free(table);
 }
