@@ -147,16 +147,16 @@ static pid_t submit(const launch *l, char **options, hmp_error *error) {
   snprintf(numbers[0], sizeof *numbers, "--array=0-%d", size - 1);
   snprintf(numbers[1], sizeof *numbers, "%d", l->count);
   snprintf(numbers[2], sizeof *numbers, "%d", size);
-  char *folder = hmp_format("--chdir=%s/" HMP_SWEEP_LOGS, l->out);
-  const char *arguments[MOST_OPTIONS + 16] = {"sbatch",
-                                              "--wait",
-                                              "--requeue",
-                                              "--job-name=hmp-sweep",
-                                              "--output=slurm-%A.out",
-                                              "--open-mode=append",
-                                              folder,
-                                              numbers[0]};
-  int count = 8;
+  char *output = NULL;
+  FILE *text = open_memstream(&output, &(size_t){});
+  fputs("--output=", text);
+  for (const char *c = l->out; *c; c++) *c == '%' ? fputs("%%", text) : fputc(*c, text);
+  fputs("/" HMP_SWEEP_LOGS "/slurm-%A.out", text);
+  fclose(text);
+  const char *arguments[MOST_OPTIONS + 16] = {
+      "sbatch", "--wait",  "--requeue", "--job-name=hmp-sweep", "--open-mode=append",
+      output,   numbers[0]};
+  int count = 7;
   for (; *options && count < MOST_OPTIONS; options++) arguments[count++] = *options;
   memcpy(
       arguments + count,
@@ -165,7 +165,7 @@ static pid_t submit(const launch *l, char **options, hmp_error *error) {
   const pid_t sbatch = hmp_file_replace(script.text, BATCH_SCRIPT, strlen(BATCH_SCRIPT), error)
                            ? spawn(arguments, error)
                            : 0;
-  free(folder);
+  free(output);
   return sbatch;
 }
 

@@ -65,8 +65,11 @@ await 60 queue_is_empty
 echo '{tasks: cartpole-swingup, seeds: 2, settings: {steps: 2e5}, grid: {policy: [gaussian, nkcd]}}' >s.yaml
 inside "$hub" hmp sweep s.yaml --out "$run sweep" --slurm -- --time=10 &
 sweep=$!
-first_running() { inside "$hub" squeue -h -t running -o %i | grep -m1 .; }
-await 60 first_running
-inside "$hub" scontrol requeue "$(first_running)"
+requeue_one() {
+  local running
+  running=$(inside "$hub" squeue -h -t running -o %i)
+  [[ $running ]] && inside "$hub" scontrol requeue "${running%%$'\n'*}"
+}
+await 60 requeue_one
 wait $sweep
 [[ $(grep -c ,done, "$run sweep/s.csv") == 4 ]]
