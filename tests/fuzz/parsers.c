@@ -77,9 +77,10 @@ static void fuzz_task_file(uint8_t *data, size_t) {
   char path[HMP_NAME_SIZE];
   require(bundle ||
           (hmp_task_find(path, TASK_FILE, &error) && (bundle = hmp_task_compile(path, &error))));
-  bundle->definition = (char *)data;
+  Hmp__TaskBundle changed = *bundle;
+  changed.definition = (char *)data;
   mjModel *model = mj_loadModelBuffer(bundle->model.data, (int)bundle->model.len);
-  hmp_environment *env = hmp_environment_of(bundle, model, "input", &error);
+  hmp_environment *env = hmp_environment_of(&changed, model, "input", &error);
   if (!env) return;
   hmp_environment_reset(env);
   if (env->substeps < 100) hmp_environment_step(env, (float[HMP_MAX_ACTIONS]){1});
