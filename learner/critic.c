@@ -1,7 +1,7 @@
 #include "learner/critic.h"
 
 void hmp_critic_init(hmp_critic *critic, const hmp_config *config, hmp_sizes sizes) {
-  *critic = (hmp_critic){.sizes = sizes, .scale = 1};
+  *critic = (hmp_critic){.sizes = sizes, .action_gain = (float)config->action_gain, .scale = 1};
   hmp_network *network = &critic->network;
   hmp_network_init(network, sizes.observations);
   int last = 0;
@@ -28,20 +28,18 @@ static int output_layer(const hmp_critic *critic) {
   return critic->network.layer_count - 1;
 }
 
-void hmp_critic_rescale(hmp_critic *critic, float *parameters, float offset, float scale) {
+void hmp_critic_rescale(const hmp_critic *critic, float *parameters, float offset, float scale) {
   const hmp_layer *output = &critic->network.layers[output_layer(critic)];
   for (int i = 0; i < output->inputs; i++) parameters[output->weights + i] *= critic->scale / scale;
   float *bias = parameters + critic->network.weight_count + output->biases;
   *bias = (critic->scale * *bias + critic->offset - offset) / scale;
-  critic->offset = offset;
-  critic->scale = scale;
 }
 
 HMP_KERNEL void hmp_critic_set_actions(const hmp_critic *critic, hmp_workspace *work,
                                        const hmp_row *actions, int lane) {
   float *input = hmp_workspace_late_input(work) + lane;
   for (int d = 0; d < critic->sizes.actions; d++, input += work->lanes)
-    HMP_EACH_LANE (i) input[i] = hmp_clip(actions[d][i], -1, 1);
+    HMP_EACH_LANE (i) input[i] = critic->action_gain * hmp_clip(actions[d][i], -1, 1);
 }
 
 HMP_KERNEL void hmp_critic_read(const hmp_critic *critic, hmp_row q, const hmp_workspace *work,

@@ -6,6 +6,7 @@
 typedef struct {
   hmp_network network;
   hmp_sizes sizes;
+  float action_gain;
   float offset, scale;  // Q = offset + scale * the network's output
   float linear_range;   // Q is a return up to about this, then like its root; 0 is no limit
 } hmp_critic;
@@ -16,8 +17,9 @@ float hmp_critic_expand(const hmp_critic *critic, float q);
 
 void hmp_critic_init(hmp_critic *critic, const hmp_config *config, hmp_sizes sizes);
 
-// Changes the offset and the scale, and the output layer so that Q stays as it is.
-void hmp_critic_rescale(hmp_critic *critic, float *parameters, float offset, float scale);
+// Changes the output layer so that Q will be as it is now, once the critic has this offset and
+// scale.
+void hmp_critic_rescale(const hmp_critic *critic, float *parameters, float offset, float scale);
 
 // Sets the actions[D] of the block at `lane`, clipped as the task clips them.
 void hmp_critic_set_actions(const hmp_critic *critic, hmp_workspace *work, const hmp_row *actions,

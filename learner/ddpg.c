@@ -1,5 +1,5 @@
-// DDPG, the paper's other baseline. The policy's mean climbs the online critic's gradient, and the
-// critic bootstraps from the target policy's mean. Actors add the Gaussian's fixed noise.
+// DDPG, the paper's other baseline. The policy's mean climbs the first online critic's gradient,
+// and the critic bootstraps from the target policy's mean. Actors add the Gaussian's fixed noise.
 #include <string.h>
 
 #include "common/nn/vector.h"
@@ -22,7 +22,7 @@ static void take_means(const hmp_learner *learner, hmp_bench *bench, int block, 
 // critic's own gradient is of no use, and goes where its next step overwrites it.
 static void ask_critic(const hmp_learner *learner, const hmp_bench *bench, hmp_tile tile,
                        int index) {
-  const hmp_trainable *fit = &learner->critic_fit;
+  const hmp_trainable *fit = learner->critic_fits;
   const hmp_mixture *mixture = &learner->policy.mixture;
   hmp_workspace *work = bench->critic;
   hmp_pool_feed(learner->pool, work, tile);
@@ -33,7 +33,8 @@ static void ask_critic(const hmp_learner *learner, const hmp_bench *bench, hmp_t
     hmp_critic_set_actions(&learner->critic, work, bench->parameters + mixture->components->row,
                            i * HMP_LANES);
     for (int lane = 0; lane < HMP_LANES; lane++)
-      slope[lane] = -learner->m_step.state_share * learner->pool->mask.data[tile.first + i][lane];
+      slope[lane] = -learner->critic.action_gain * learner->m_step.state_share *
+                    learner->pool->mask.data[tile.first + i][lane];
   }
   hmp_network_forward(work, fit->online, true);
   hmp_network_forward_late(work, fit->online, true);
@@ -81,7 +82,7 @@ void hmp_ddpg_label(hmp_learner *learner) {
 
 void hmp_ddpg_fit(hmp_learner *learner) {
   for (int update = 0; update < learner->pool_updates; update++) {
-    hmp_step_critic(learner, update);
+    hmp_step_critics(learner, update);
     if (update % learner->config.policy_period != 0) continue;
     hmp_ddpg_gradient(learner, learner->batch_order[update]);
     learner->metrics.values[HMP_METRIC_skipped_policy_updates] +=

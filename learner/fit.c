@@ -1,8 +1,10 @@
 // Fitting: Adam steps on the online networks, a batch of the labelled pool at a time.
+#include "learner/penalties.h"
 #include "learner/state.h"
 
 typedef struct {
   hmp_learner *learner;
+  const hmp_trainable *fit;
   int batch;
   hmp_m_step_totals totals[HMP_MOST_TILES];  // of each tile; the critic fills only the loss
 } fitting;
@@ -18,7 +20,7 @@ static void critic_tile(void *context, int index, int thread) {
   fitting *job = context;
   const hmp_learner *learner = job->learner;
   const hmp_pool *pool = learner->pool;
-  const hmp_trainable *fit = &learner->critic_fit;
+  const hmp_trainable *fit = job->fit;
   hmp_workspace *work = learner->benches[thread].critic;
   const hmp_tile tile = hmp_batch_tile(learner, job->batch, index);
   hmp_pool_feed(pool, work, tile);
@@ -38,7 +40,7 @@ static void policy_tile(void *context, int index, int thread) {
   fitting *job = context;
   const hmp_learner *learner = job->learner;
   const hmp_policy *policy = &learner->policy;
-  const hmp_trainable *fit = &learner->policy_fit;
+  const hmp_trainable *fit = job->fit;
   const hmp_bench *bench = &learner->benches[thread];
   const hmp_tile tile = hmp_batch_tile(learner, job->batch, index);
   hmp_m_step_totals totals = {};
@@ -51,16 +53,17 @@ static void policy_tile(void *context, int index, int thread) {
     hmp_m_step_block(&learner->m_step, bench->gradient, &totals, bench->scratch, bench->parameters,
                      labels);
     hmp_mixture_link_backward(&policy->mixture, bench->gradient, bench->parameters, bench->outputs);
-    totals.loss +=
-        hmp_penalize_saturation(&learner->m_step, bench->gradient, bench->outputs, labels);
+    totals.loss += hmp_penalize_outputs(&learner->config, &learner->m_step, bench->gradient,
+                                        bench->outputs, labels);
     hmp_policy_write_gradient(policy, bench->policy, bench->gradient, i * HMP_LANES);
   }
   hmp_network_backward(bench->policy, fit->adam->parts[index], fit->online);
   job->totals[index] = totals;
 }
 
-static hmp_m_step_totals run_tiles(hmp_learner *learner, int batch, hmp_job *tile_job) {
-  fitting job = {.learner = learner, .batch = batch};
+static hmp_m_step_totals run_tiles(hmp_learner *learner, const hmp_trainable *fit, int batch,
+                                   hmp_job *tile_job) {
+  fitting job = {.learner = learner, .fit = fit, .batch = batch};
   hmp_parallel_for(learner->threads, learner->tiles, tile_job, &job);
   hmp_m_step_totals sum = {};
   for (const hmp_m_step_totals *tile = job.totals; tile < job.totals + learner->tiles; tile++) {
@@ -74,26 +77,31 @@ static hmp_m_step_totals run_tiles(hmp_learner *learner, int batch, hmp_job *til
   return sum;
 }
 
-float hmp_critic_gradient(hmp_learner *learner, int batch) {
-  return run_tiles(learner, batch, critic_tile).loss;
+float hmp_critic_gradient(hmp_learner *learner, int critic, int batch) {
+  return run_tiles(learner, &learner->critic_fits[critic], batch, critic_tile).loss;
 }
 
 hmp_m_step_totals hmp_policy_gradient(hmp_learner *learner, int batch) {
-  return run_tiles(learner, batch, policy_tile);
+  return run_tiles(learner, &learner->policy_fit, batch, policy_tile);
 }
 
 bool hmp_descend(hmp_learner *learner, const hmp_trainable *fit) {
   return isfinite(hmp_adam_step(fit->adam, fit->online, learner->threads));
 }
 
-void hmp_step_critic(hmp_learner *learner, int update) {
+// The second critic takes the batches backwards, so that their errors differ more.
+void hmp_step_critics(hmp_learner *learner, int update) {
   double *metrics = learner->metrics.values;
-  metrics[HMP_METRIC_critic_loss] = hmp_critic_gradient(learner, learner->batch_order[update]);
-  metrics[HMP_METRIC_skipped_critic_updates] += !hmp_descend(learner, &learner->critic_fit);
+  for (int critic = 0; critic < learner->config.critics; critic++) {
+    const int batch = learner->batch_order[critic ? learner->pool_updates - 1 - update : update];
+    metrics[HMP_METRIC_critic_loss] = hmp_critic_gradient(learner, critic, batch);
+    metrics[HMP_METRIC_skipped_critic_updates] +=
+        !hmp_descend(learner, &learner->critic_fits[critic]);
+  }
 }
 
-void hmp_fit_critic(hmp_learner *learner) {
-  for (int update = 0; update < learner->pool_updates; update++) hmp_step_critic(learner, update);
+void hmp_fit_critics(hmp_learner *learner) {
+  for (int update = 0; update < learner->pool_updates; update++) hmp_step_critics(learner, update);
 }
 
 static void report_policy(hmp_learner *learner, const hmp_m_step_totals *totals) {

@@ -45,16 +45,24 @@ static void choose_actions(const labelling *job, hmp_bench *bench, hmp_tile tile
   }
 }
 
+HMP_KERNEL static void keep_lower(hmp_row lowest, const hmp_row q) {
+  HMP_EACH_LANE (i) lowest[i] = hmp_min(lowest[i], q[i]);
+}
+
 // Scores action n of `actions` into row n of `q`, at the states that `work` has been run on.
-static void score(const hmp_learner *learner, hmp_workspace *work, hmp_tile tile, hmp_field q,
-                  hmp_field actions, int n) {
+static void score(const hmp_learner *learner, int critic, hmp_workspace *work, hmp_tile tile,
+                  hmp_field q, hmp_field actions, int n) {
   const size_t first_row = (size_t)n * learner->policy.sizes.actions;
   for (int i = 0; i < tile.blocks; i++)
     hmp_critic_set_actions(&learner->critic, work,
                            hmp_field_at(actions, tile.first + i) + first_row, i * HMP_LANES);
-  hmp_network_forward_late(work, learner->critic_fit.target, false);
-  for (int i = 0; i < tile.blocks; i++)
-    hmp_critic_read(&learner->critic, hmp_field_at(q, tile.first + i)[n], work, i * HMP_LANES);
+  hmp_network_forward_late(work, learner->critic_fits[critic].target, false);
+  for (int i = 0; i < tile.blocks; i++) {
+    float *lowest = hmp_field_at(q, tile.first + i)[n];
+    hmp_row own;
+    hmp_critic_read(&learner->critic, critic ? own : lowest, work, i * HMP_LANES);
+    if (critic) keep_lower(lowest, own);
+  }
 }
 
 HMP_KERNEL static void average(hmp_row mean, const hmp_row *rows, int count) {
@@ -81,10 +89,13 @@ static void label_tile(void *context, int index, int thread) {
   choose_actions(job, bench, tile, &random);
 
   hmp_pool_feed(pool, bench->critic, tile);
-  hmp_network_forward(bench->critic, learner->critic_fit.target, false);
-  for (int n = 0; n < samples; n++) score(learner, bench->critic, tile, pool->q, pool->actions, n);
-  if (first < pool->fitted_blocks)
-    score(learner, bench->critic, tile, pool->q_taken, pool->taken, 0);
+  for (int critic = 0; critic < learner->config.critics; critic++) {
+    hmp_network_forward(bench->critic, learner->critic_fits[critic].target, false);
+    for (int n = 0; n < samples; n++)
+      score(learner, critic, bench->critic, tile, pool->q, pool->actions, n);
+    if (first < pool->fitted_blocks)
+      score(learner, critic, bench->critic, tile, pool->q_taken, pool->taken, 0);
+  }
   for (int block = first; block < first + tile.blocks; block++)
     average(pool->value.data[block], hmp_field_at(pool->q, block), samples);
 }

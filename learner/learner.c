@@ -8,6 +8,7 @@ static const double OBSERVATION_STD_FLOOR = 0.01;
 // A floor, as a share of the mean return or the largest reward, that keeps nearly constant returns
 // from magnifying the critic's noise.
 static const double RETURN_SCALE_SHARE = 0.05;
+enum { TARGET_RATE_HALVING = 50 };  // copies; early critics are not worth remembering
 enum { NORMALIZER_SAMPLES = 512 };  // observations of a pool that the normaliser sees
 
 static int tiles_in_batch(const hmp_config *config) {
@@ -33,8 +34,8 @@ static void shape_networks(hmp_learner *learner, const hmp_config *config, hmp_s
 double hmp_learner_bytes(const hmp_config *config, hmp_sizes sizes) {
   hmp_learner shape = {};
   shape_networks(&shape, config, sizes);
-  const double parameters =
-      (double)shape.policy.weight_count + hmp_network_size(&shape.critic.network);
+  const double parameters = (double)shape.policy.weight_count +
+                            (double)config->critics * hmp_network_size(&shape.critic.network);
   const double activations = 2.0 * (shape.policy.network.rows + shape.critic.network.rows) *
                              widest_tile(config) * hmp_config_threads(config);
   return sizeof(float) * (parameters * (5 + tiles_in_batch(config)) + activations) +
@@ -67,8 +68,7 @@ static void configure_components(hmp_learner *learner) {
   const hmp_mixture *mixture = &learner->policy.mixture;
   learner->m_step = (hmp_m_step){.mixture = mixture,
                                  .samples = config->action_samples,
-                                 .state_share = 1 / (float)config->batch_size,
-                                 .saturation_penalty = (float)config->saturation_penalty};
+                                 .state_share = 1 / (float)config->batch_size};
   hmp_duals_init(&learner->duals, &learner->m_step, config);
   for (int m = 0; m < mixture->count; m++) {
     hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m,
@@ -145,8 +145,11 @@ static void free_bench(hmp_bench *bench) {
 static void copy_to_targets(hmp_learner *learner) {
   memcpy(learner->policy_fit.target, learner->policy_fit.online,
          sizeof(float) * learner->policy.weight_count);
-  memcpy(learner->critic_fit.target, learner->critic_fit.online,
-         sizeof(float) * hmp_network_size(&learner->critic.network));
+  const float rate = (float)fmax(learner->config.critic_target_rate,
+                                 1 / (1 + (double)learner->version / TARGET_RATE_HALVING));
+  for (int critic = 0; critic < learner->config.critics; critic++)
+    hmp_blend(learner->critic_fits[critic].target, learner->critic_fits[critic].online, rate,
+              hmp_network_size(&learner->critic.network));
   learner->updates_since_copy = 0;
 }
 
@@ -158,11 +161,14 @@ hmp_learner *hmp_learner_new(const hmp_config *config, hmp_sizes sizes) {
   learner->policy_fit =
       make_trainable(learner, &learner->policy.network, learner->policy.weight_count,
                      config->learning_rate, config->policy_period);
-  learner->critic_fit =
-      make_trainable(learner, critic, hmp_network_size(critic), config->critic_learning_rate, 1);
   hmp_random random = hmp_random_stream(config->seed, HMP_STREAM_NETWORKS, 0);
   hmp_policy_randomize(&learner->policy, learner->policy_fit.online, &random);
-  hmp_network_randomize(critic, learner->critic_fit.online, &random);
+  for (hmp_trainable *fit = learner->critic_fits; fit < learner->critic_fits + config->critics;
+       fit++) {
+    *fit =
+        make_trainable(learner, critic, hmp_network_size(critic), config->critic_learning_rate, 1);
+    hmp_network_randomize(critic, fit->online, &random);
+  }
   configure_components(learner);
   freeze(learner);
   copy_to_targets(learner);
@@ -189,7 +195,7 @@ void hmp_learner_free(hmp_learner *learner) {
   hmp_moments_free(&learner->observation_moments);
   hmp_moments_free(&learner->return_moments);
   free_trainable(&learner->policy_fit);
-  free_trainable(&learner->critic_fit);
+  for (int i = 0; i < learner->config.critics; i++) free_trainable(&learner->critic_fits[i]);
   free(learner);
 }
 
@@ -199,8 +205,9 @@ static void update_normalizer(hmp_learner *learner) {
   float *normalizer = learner->policy_fit.online + hmp_network_size(&learner->policy.network);
   for (int s = 0; s < moments->size; s++) {
     normalizer[s] = (float)moments->mean[s];
-    normalizer[moments->size + s] =
-        (float)(1 / fmax(hmp_moments_std(moments, s), OBSERVATION_STD_FLOOR));
+    const double std = fmax(hmp_moments_std(moments, s), OBSERVATION_STD_FLOOR);
+    const double tails = sqrt(moments->fourth[s] / learner->config.observation_kurtosis) / std;
+    normalizer[moments->size + s] = (float)(1 / fmax(std, tails));
   }
 }
 
@@ -209,22 +216,33 @@ static float reward_unit(const hmp_learner *learner) {
   return learner->largest_reward > 1e-12F ? learner->largest_reward : 1;
 }
 
+void hmp_rescale_critics(hmp_learner *learner, float offset, float scale) {
+  for (int i = 0; i < learner->config.critics; i++) {
+    hmp_critic_rescale(&learner->critic, learner->critic_fits[i].online, offset, scale);
+    hmp_critic_rescale(&learner->critic, learner->critic_fits[i].target, offset, scale);
+  }
+  learner->critic.offset = offset;
+  learner->critic.scale = scale;
+}
+
 static void update_return_scale(hmp_learner *learner) {
   const hmp_moments *moments = &learner->return_moments;
   if (!learner->config.normalize_returns) return;
   const double scale =
       fmax(hmp_moments_std(moments, 0),
            RETURN_SCALE_SHARE * fmax(fabs(moments->mean[0]), reward_unit(learner)));
-  hmp_critic_rescale(&learner->critic, learner->critic_fit.online, (float)moments->mean[0],
-                     (float)scale);
+  hmp_rescale_critics(learner, (float)moments->mean[0], (float)scale);
 }
 
 // The normalisers change only here, so that a pool's labels hold for as long as it is fitted.
 static bool renew_targets(hmp_learner *learner, hmp_error *error) {
   update_normalizer(learner);
   update_return_scale(learner);
-  if (!hmp_all_finite(learner->policy_fit.online, learner->policy.weight_count) ||
-      !hmp_all_finite(learner->critic_fit.online, hmp_network_size(&learner->critic.network)))
+  bool finite = hmp_all_finite(learner->policy_fit.online, learner->policy.weight_count);
+  for (int i = 0; i < learner->config.critics; i++)
+    finite &=
+        hmp_all_finite(learner->critic_fits[i].online, hmp_network_size(&learner->critic.network));
+  if (!finite)
     return HMP_FAIL(error, "the networks diverged after %ld updates; try a lower learning rate",
                     learner->updates);
   copy_to_targets(learner);
@@ -284,7 +302,7 @@ static void plan_updates(hmp_learner *learner) {
 }
 
 static void fit_network(void *learner, int index, int) {
-  (index ? hmp_fit_critic : hmp_fit_policy)(learner);
+  (index ? hmp_fit_critics : hmp_fit_policy)(learner);
 }
 
 // A forward pass multiplies by each weight once, and a backward pass twice, but for the first
@@ -301,12 +319,13 @@ static void count_flops(hmp_learner *learner) {
   const hmp_layer *late = &critic->layers[critic->late_layer];
   const double early =
       late->weights + (double)late->shape.width * (late->inputs - critic->late_inputs);
+  const double critics = learner->config.critics;
   const double transitions = (double)pool->batches * pool->batch_size;
   const double states = transitions + (double)pool->sequences->n_lengths;
-  const double labelling =
-      states * (policy->weight_count + early) +
-      (states * learner->config.action_samples + transitions) * (critic->weight_count - early);
-  const double fitting = learner->pool_updates * training_products(critic) +
+  const double labelling = states * (policy->weight_count + critics * early) +
+                           critics * (states * learner->config.action_samples + transitions) *
+                               (critic->weight_count - early);
+  const double fitting = critics * learner->pool_updates * training_products(critic) +
                          learner->policy_updates * training_products(policy);
   learner->flops += 2 * (labelling + pool->batch_size * fitting);
 }

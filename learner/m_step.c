@@ -157,22 +157,3 @@ void hmp_m_step_block(const hmp_m_step *step, hmp_row *gradient, hmp_m_step_tota
     add_entropy(&b, m);
   }
 }
-
-HMP_KERNEL float hmp_penalize_saturation(const hmp_m_step *step, hmp_row *output_gradient,
-                                         const hmp_row *outputs, hmp_labels labels) {
-  hmp_row penalty = {};
-  for (int m = 0; m < step->mixture->count; m++) {
-    const hmp_component *c = &step->mixture->components[m];
-    if (c->distribution->links[0].kind != HMP_LINK_TANH) continue;
-    const float weight = step->saturation_penalty * step->entropy_bonuses[m] * step->state_share;
-    hmp_row scale;
-    HMP_EACH_LANE (i) scale[i] = weight * labels.mask[i] * hmp_exp(labels.target[m][i]);
-    for (int row = c->row; row < c->row + c->rows[0]; row++) {
-      HMP_EACH_LANE (i) {
-        penalty[i] += 0.5F * scale[i] * outputs[row][i] * outputs[row][i];
-        output_gradient[row][i] += scale[i] * outputs[row][i];
-      }
-    }
-  }
-  return hmp_row_sum(penalty);
-}

@@ -17,7 +17,6 @@ typedef struct {
   float state_share;  // 1 / the states in the batch
   float multipliers[HMP_MAX_KLS];
   float entropy_bonuses[HMP_MAX_COMPONENTS];  // each weighted by its component's target H
-  float saturation_penalty;                   // for each unit of those
 } hmp_m_step;
 
 // What labelling left for a block.
@@ -50,9 +49,3 @@ static inline int hmp_m_step_scratch_rows(const hmp_m_step *step) {
 
 void hmp_m_step_block(const hmp_m_step *step, hmp_row *gradient, hmp_m_step_totals *totals,
                       hmp_row *scratch, const hmp_row *online, hmp_labels labels);
-
-// A mean whose tanh saturates stops learning, and a clipped Gaussian there stops exploring whatever
-// its entropy says. This adds a penalty on the squares of those network outputs to their gradient,
-// and returns it.
-float hmp_penalize_saturation(const hmp_m_step *step, hmp_row *output_gradient,
-                              const hmp_row *outputs, hmp_labels labels);

@@ -8,13 +8,16 @@
 enum { MEMORY = 100 };  // batches
 
 hmp_moments hmp_moments_new(int size) {
-  return (hmp_moments){
-      .size = size, .mean = HMP_NEW(double, size), .square = HMP_NEW(double, size)};
+  return (hmp_moments){.size = size,
+                       .mean = HMP_NEW(double, size),
+                       .square = HMP_NEW(double, size),
+                       .fourth = HMP_NEW(double, size)};
 }
 
 void hmp_moments_free(hmp_moments *moments) {
   free(moments->mean);
   free(moments->square);
+  free(moments->fourth);
 }
 
 HMP_KERNEL void hmp_moments_add(hmp_moments *moments, const float *vectors, int count, int stride) {
@@ -23,15 +26,25 @@ HMP_KERNEL void hmp_moments_add(hmp_moments *moments, const float *vectors, int 
   const double share = rate / count;
   double *mean = moments->mean;
   double *square = moments->square;
+  double *fourth = moments->fourth;
   for (int i = 0; i < moments->size; i++) {
     mean[i] *= 1 - rate;
     square[i] *= 1 - rate;
+    fourth[i] *= 1 - rate;
   }
-  for (int row = 0; row < count; row++, vectors += stride) {
+  const float *end = vectors + (ptrdiff_t)count * stride;
+  for (const float *vector = vectors; vector < end; vector += stride) {
 #pragma omp simd
     for (int i = 0; i < moments->size; i++) {
-      mean[i] += share * vectors[i];
-      square[i] += share * vectors[i] * vectors[i];
+      mean[i] += share * vector[i];
+      square[i] += share * vector[i] * vector[i];
+    }
+  }
+  for (const float *vector = vectors; vector < end; vector += stride) {
+#pragma omp simd
+    for (int i = 0; i < moments->size; i++) {
+      const double deviation = vector[i] - mean[i];
+      fourth[i] += share * (deviation * deviation) * (deviation * deviation);
     }
   }
 }

@@ -1,10 +1,11 @@
-// Running means and standard deviations, which follow their data as it drifts.
+// Running moments, which follow their data as it drifts.
 #pragma once
 
 typedef struct {
   int size;
   int batches;
   double *mean, *square;
+  double *fourth;  // about the mean
 } hmp_moments;
 
 hmp_moments hmp_moments_new(int size);

@@ -7,6 +7,7 @@ static void archive_moments(hmp_moments *moments, hmp_archive *archive) {
       (int)hmp_archive_count(archive, "moments.batches", moments->batches, INT32_MAX);
   hmp_archive_doubles(archive, "moments.mean", moments->mean, moments->size);
   hmp_archive_doubles(archive, "moments.square", moments->square, moments->size);
+  hmp_archive_doubles(archive, "moments.fourth", moments->fourth, moments->size);
 }
 
 static void archive_duals(hmp_learner *learner, hmp_archive *archive) {
@@ -29,8 +30,10 @@ void hmp_learner_archive_networks(hmp_learner *learner, hmp_archive *archive) {
   const size_t critic = hmp_network_size(&learner->critic.network);
   hmp_archive_floats(archive, "policy.online", learner->policy_fit.online, policy);
   hmp_archive_floats(archive, "policy.target", learner->policy_fit.target, policy);
-  hmp_archive_floats(archive, "critic.online", learner->critic_fit.online, critic);
-  hmp_archive_floats(archive, "critic.target", learner->critic_fit.target, critic);
+  for (int i = 0; i < learner->config.critics; i++) {
+    hmp_archive_floats(archive, "critic.online", learner->critic_fits[i].online, critic);
+    hmp_archive_floats(archive, "critic.target", learner->critic_fits[i].target, critic);
+  }
   hmp_archive_floats(archive, "critic.offset", &learner->critic.offset, 1);
   hmp_archive_floats(archive, "critic.scale", &learner->critic.scale, 1);
   hmp_archive_floats(archive, "critic.linear_range", &learner->critic.linear_range, 1);
@@ -42,7 +45,8 @@ void hmp_learner_archive_networks(hmp_learner *learner, hmp_archive *archive) {
 
 void hmp_learner_archive_progress(hmp_learner *learner, hmp_archive *archive) {
   hmp_adam_archive(learner->policy_fit.adam, archive);
-  hmp_adam_archive(learner->critic_fit.adam, archive);
+  for (int i = 0; i < learner->config.critics; i++)
+    hmp_adam_archive(learner->critic_fits[i].adam, archive);
   HMP_ARCHIVE(archive, "learner.random", learner->random.state);
   learner->updates = hmp_archive_count(archive, "updates", learner->updates, HMP_LARGEST_COUNT);
   learner->version = hmp_archive_count(archive, "version", learner->version, HMP_LARGEST_COUNT);

@@ -27,7 +27,7 @@ struct hmp_learner {
   hmp_config config;
   hmp_policy policy;
   hmp_critic critic;
-  hmp_trainable policy_fit, critic_fit;
+  hmp_trainable policy_fit, critic_fits[HMP_MAX_CRITICS];
   hmp_m_step m_step;  // with the multipliers
   hmp_duals duals;
   float temperature, largest_reward;
@@ -56,18 +56,22 @@ typedef void hmp_chooser(const hmp_learner *learner, hmp_bench *bench, int block
 void hmp_label_actions(hmp_learner *learner, hmp_chooser *choose);
 void hmp_label_returns(hmp_learner *learner);
 
-// Each takes the pool's updates of one online network. They share nothing, so they can run at once.
-void hmp_fit_critic(hmp_learner *learner);
+// Each takes the pool's updates of its online networks. They share nothing, so they can run at
+// once.
+void hmp_fit_critics(hmp_learner *learner);
 void hmp_fit_policy(hmp_learner *learner);
 
 // The gradient of a batch's loss, left in the optimiser's parts.
-float hmp_critic_gradient(hmp_learner *learner, int batch);
+float hmp_critic_gradient(hmp_learner *learner, int critic, int batch);
 hmp_m_step_totals hmp_policy_gradient(hmp_learner *learner, int batch);
+
+// Changes the units of the critics' outputs, and not Q.
+void hmp_rescale_critics(hmp_learner *learner, float offset, float scale);
 
 hmp_tile hmp_batch_tile(const hmp_learner *learner, int batch, int index);
 // Returns false if the gradient was not finite, and so the step was skipped.
 bool hmp_descend(hmp_learner *learner, const hmp_trainable *fit);
-void hmp_step_critic(hmp_learner *learner, int update);
+void hmp_step_critics(hmp_learner *learner, int update);
 
 // DDPG's counterparts of hmp_label, of both fits, and of hmp_policy_gradient.
 void hmp_ddpg_label(hmp_learner *learner);

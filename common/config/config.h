@@ -8,6 +8,7 @@
 #include "common/policy/policy.h"
 
 enum { HMP_AUTO = -1, HMP_NAME_SIZE = 1024, HMP_MAX_ACTORS = 1024, HMP_MAX_SEQUENCE = 10 };
+enum { HMP_MAX_CRITICS = 2 };
 #define HMP_UNLIMITED INT64_MAX
 
 typedef struct {
@@ -69,9 +70,11 @@ typedef struct {
   int sequence_length;
 
   hmp_widths critic;
+  int critics;
+  double action_gain, critic_target_rate;
   enum { HMP_NORM_FIRST, HMP_NORM_ALL } critic_layer_norm;
   bool normalize_observations, normalize_returns;
-  double compress_returns;
+  double observation_kurtosis, compress_returns;
   double discount, horizon_warmup, trace_decay, trace_exponent;
   int batch_size, action_samples, target_period, reuse, policy_period;
   double learning_rate, critic_learning_rate, learning_rate_decay;
@@ -80,7 +83,8 @@ typedef struct {
   double epsilon;
   double kl_selector, kl_mean, kl_std, kl_kumaraswamy, kl_categorical, kl_discrete_mean,
       kl_discrete_std;
-  double entropy_loss, discrete_entropy_loss, entropy_decay, entropy_bonus, saturation_penalty;
+  double entropy_loss, discrete_entropy_loss, entropy_decay, entropy_bonus;
+  double saturation_penalty, widening_penalty, selector_penalty;
   double multiplier_rate;
 } hmp_config;
 

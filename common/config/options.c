@@ -91,8 +91,12 @@ const hmp_option hmp_options[] = {
   {FIELD(sequence_length), INT(1, HMP_MAX_SEQUENCE), DEFAULT("5"), "Transitions that Retrace spans."},
 
   {FIELD(critic), WIDTHS(1), DEFAULT("[80, 64]"), "The critic's hidden layers.", SHAPE},
+  {FIELD(critics), INT(1, HMP_MAX_CRITICS), DEFAULT("1"), "Critics that learn side by side. Q is the lowest of theirs.", SHAPE},
+  {FIELD(action_gain), REAL(1e-3, 1000), DEFAULT("1"), "A factor on the actions where they enter the critic.", SHAPE},
   {FIELD(critic_layer_norm), CHOICE(NORMED_LAYERS), DEFAULT("all"), "Which of them have a layer norm.", SHAPE},
   {FIELD(normalize_observations), BOOL, DEFAULT("true"), "Standardise observations.", SHAPE},
+  {FIELD(observation_kurtosis), REAL(1e-3, 1e6), .keyword = "unlimited", DEFAULT("unlimited"),
+   "Those with a higher kurtosis shrink further, by the square root of the ratio. A Gaussian's is 3."},
   {FIELD(normalize_returns), BOOL, DEFAULT("true"), "The critic predicts standardised returns.", SHAPE},
   {FIELD(compress_returns), REAL(1e-3, 1e6), .keyword = "none", DEFAULT("none"),
    "The critic learns the square roots of returns beyond this many times those of the first, random actions.", SHAPE},
@@ -105,6 +109,8 @@ const hmp_option hmp_options[] = {
   {FIELD(batch_size), INT(1, 16384), DEFAULT("128"), "States in an update."},
   {FIELD(action_samples), INT(2, 256), DEFAULT("6"), "Actions scored at each state."},
   {FIELD(target_period), INT(1, 1e6), DEFAULT("12"), "Updates between target copies."},
+  {FIELD(critic_target_rate), REAL(1e-3, 1), DEFAULT("1"),
+   "The share of the way that a target critic then moves. It starts at 1, and falls to this."},
   {FIELD(reuse), INT(1, 100), DEFAULT("2"), "Updates that fit each labelled state."},
   {FIELD(policy_period), INT(1, 100), DEFAULT("3"), "Updates of the critic for each of the policy."},
   {FIELD(learning_rate), RATE, DEFAULT("0.004"), "Adam's, for the policy."},
@@ -133,6 +139,8 @@ const hmp_option hmp_options[] = {
   {FIELD(entropy_bonus), BONUS, DEFAULT("0"), "A fixed bonus on the entropy of Kumaraswamy and categorical components."},
   {FIELD(saturation_penalty), BONUS, DEFAULT("0.4"),
    "Keeps a mean's tanh from saturating, in proportion to the weight of its component's entropy."},
+  {FIELD(widening_penalty), BONUS, DEFAULT("1"), "Keeps a Gaussian's std from growing past its start."},
+  {FIELD(selector_penalty), BONUS, DEFAULT("0.001"), "Keeps the selector's softmax from saturating."},
   {},
 };
 

@@ -16,3 +16,8 @@ HMP_KERNEL void hmp_block_to_tile(float *tile, const hmp_row *block, int rows, i
   for (int row = 0; row < rows; row++, tile += lanes)
     HMP_EACH_LANE (i) tile[i] = block[row][i];
 }
+
+HMP_KERNEL void hmp_blend(float *values, const float *goal, float share, size_t count) {
+#pragma omp simd
+  for (size_t i = 0; i < count; i++) values[i] = (1 - share) * values[i] + share * goal[i];
+}

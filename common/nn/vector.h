@@ -17,3 +17,6 @@ static inline bool hmp_all_finite(const float *values, size_t count) {
 // `tile` points at the block's first lane.
 void hmp_block_from_tile(hmp_row *block, const float *tile, int rows, int lanes);
 void hmp_block_to_tile(float *tile, const hmp_row *block, int rows, int lanes);
+
+// Moves `values` a share of the way to `goal`. A share of 1 copies it exactly.
+void hmp_blend(float *values, const float *goal, float share, size_t count);

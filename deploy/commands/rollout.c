@@ -18,7 +18,8 @@ static void write_header(const hmp_rollout *rollout, FILE *out) {
               json_string_value(json_object_get(item, "name")));
   }
   json_array_foreach (json_object_get(interface, "action"), i, item) {
-    char *name = hmp_format("action_%zu_%s", i, json_string_value(json_object_get(item, "name")));
+    const char *actuator = json_string_value(json_object_get(item, "name"));
+    char *name = hmp_format("action_%zu%s%s", i, *actuator ? "_" : "", actuator);
     hmp_csv_text(out, ",", name);
     free(name);
   }

@@ -46,4 +46,6 @@ kl_discrete_mean: 0.1
 kl_discrete_std: 0.1
 entropy_loss: unlimited
 discrete_entropy_loss: unlimited
-entropy_bonus: 0
+entropy_bonus: 0.1  # not the paper's: without it, K and C stop exploring within 40k steps
+widening_penalty: 0
+selector_penalty: 0

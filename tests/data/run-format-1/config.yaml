@@ -43,8 +43,11 @@ samples_per_insert: 17
 actor_lead: 0
 sequence_length: 5
 critic: [8]
+critics: 1
+action_gain: 1
 critic_layer_norm: all
 normalize_observations: true
+observation_kurtosis: unlimited
 normalize_returns: true
 compress_returns: none
 discount: 0.99
@@ -54,6 +57,7 @@ trace_exponent: 0.05
 batch_size: 16
 action_samples: 6
 target_period: 12
+critic_target_rate: 1
 reuse: 2
 policy_period: 3
 learning_rate: 0.004
@@ -77,3 +81,5 @@ discrete_entropy_loss: 0.58
 entropy_decay: 30000
 entropy_bonus: 0
 saturation_penalty: 0.4
+widening_penalty: 1
+selector_penalty: 0.001

@@ -49,6 +49,10 @@ static float policy_loss(hmp_learner *learner, int batch) {
   return hmp_policy_gradient(learner, batch).loss;
 }
 
+static float last_critic_loss(hmp_learner *learner, int batch) {
+  return hmp_critic_gradient(learner, learner->config.critics - 1, batch);
+}
+
 static void jitter(float *parameters, int count, double std, hmp_random *random) {
   for (int i = 0; i < count; i++) parameters[i] += (float)(std * hmp_random_normal(random));
 }
@@ -106,7 +110,8 @@ static void check_gradient(fixture *f, const hmp_network *network, const hmp_tra
 }
 
 static const char *const VARIANTS[] = {
-    "{entropy_bonus: 0.3, saturation_penalty: 5}",
+    "{entropy_bonus: 0.3, saturation_penalty: 5, selector_penalty: 2, widening_penalty: 9, "
+    "critics: 2, action_gain: 3}",
     "{activation: tanh, uniform_share: 0, normalize_bins: false, tolerance: 0.5, "
     "critic_layer_norm: first}",
     "{activation: relu, policy_layer_norm: false, head: [], selector: [], action_samples: 5}",
@@ -130,7 +135,8 @@ TEST_EACH(every_gradient_agrees_with_finite_differences, HMP_LENGTH(VARIANTS)) {
   for (int k = 0; k < HMP_MAX_KLS; k++)
     learner->m_step.multipliers[k] = (float)hmp_random_uniform(&f.random, 1, 5);
   check_gradient(&f, &learner->policy.network, &learner->policy_fit, policy_loss);
-  check_gradient(&f, &learner->critic.network, &learner->critic_fit, hmp_critic_gradient);
+  check_gradient(&f, &learner->critic.network, &learner->critic_fits[learner->config.critics - 1],
+                 last_critic_loss);
   hmp_learner_free(learner);
 }
 
@@ -143,7 +149,7 @@ static float ddpg_loss(hmp_learner *learner, int batch) {
     hmp_pool_feed(learner->pool, bench->policy, tile);
     hmp_pool_feed(learner->pool, bench->critic, tile);
     hmp_network_forward(bench->policy, learner->policy_fit.online, false);
-    hmp_network_forward(bench->critic, learner->critic_fit.online, false);
+    hmp_network_forward(bench->critic, learner->critic_fits->online, false);
     for (int i = 0; i < tile.blocks; i++) {
       hmp_policy_read_outputs(&learner->policy, bench->outputs, bench->policy, i * HMP_LANES);
       hmp_mixture_link(&learner->policy.mixture, bench->parameters, bench->outputs);
@@ -151,7 +157,7 @@ static float ddpg_loss(hmp_learner *learner, int batch) {
                          bench->parameters);
       hmp_critic_set_actions(&learner->critic, bench->critic, bench->gradient, i * HMP_LANES);
     }
-    hmp_network_forward_late(bench->critic, learner->critic_fit.online, false);
+    hmp_network_forward_late(bench->critic, learner->critic_fits->online, false);
     const float *q = hmp_workspace_values(bench->critic, learner->critic.network.layer_count - 1);
     for (int i = 0; i < tile.blocks * HMP_LANES; i++)
       loss -= q[i] * *hmp_field_slot(learner->pool->mask, tile.first * HMP_LANES + i) /
@@ -163,9 +169,9 @@ static float ddpg_loss(hmp_learner *learner, int batch) {
 
 TEST(ddpgs_gradient_agrees_with_finite_differences) {
   static fixture f;
-  set_up(&f, "policy: ddpg");
+  set_up(&f, "{policy: ddpg, action_gain: 2}");
   learn(&f, 1, 5);
-  jitter(f.learner->critic_fit.online, hmp_network_size(&f.learner->critic.network), 0.5,
+  jitter(f.learner->critic_fits->online, hmp_network_size(&f.learner->critic.network), 0.5,
          &f.random);
   check_gradient(&f, &f.learner->policy.network, &f.learner->policy_fit, ddpg_loss);
   hmp_learner_free(f.learner);
@@ -251,15 +257,69 @@ TEST(a_pool_never_outlives_a_target_copy) {
 
 TEST(rescaling_the_critic_keeps_q) {
   static fixture f;
-  set_up(&f, "");
+  set_up(&f, "critics: 2");
   learn(&f, 3, 5);
   float q[2];
   for (int i = 0; i < 2; i++) {
-    if (i) hmp_critic_rescale(&f.learner->critic, f.learner->critic_fit.target, 7, 30);
+    if (i) hmp_rescale_critics(f.learner, 7, 30);
     hmp_label(f.learner);
     q[i] = f.learner->pool->q_taken.data[0][0];
   }
   assert_near(q[0], q[1], 1e-5);
+  hmp_learner_free(f.learner);
+}
+
+TEST(q_is_the_lower_of_two_critics) {
+  static fixture f;
+  set_up(&f, "critics: 2");
+  learn(&f, 3, 5);
+  hmp_trainable *fits = f.learner->critic_fits;
+  float *targets[] = {fits[0].target, fits[1].target};
+  hmp_row q[3];
+  for (int i = 0; i < 3; i++) {  // the first twice, the second twice, and both
+    fits[0].target = targets[i == 1];
+    fits[1].target = targets[i > 0];
+    hmp_label(f.learner);
+    memcpy(q[i], f.learner->pool->q_taken.data, sizeof(hmp_row));
+  }
+  int first_is_lower = 0;
+  for (int lane = 0; lane < HMP_LANES; lane++) {
+    ck_assert(q[2][lane] == fminf(q[0][lane], q[1][lane]));
+    first_is_lower += q[0][lane] < q[1][lane];
+  }
+  ck_assert(first_is_lower > 0 && first_is_lower < HMP_LANES);
+  hmp_learner_free(f.learner);
+}
+
+TEST(a_target_critic_moves_at_its_rate) {
+  static fixture f;
+  set_up(&f, "critic_target_rate: 0.25");
+  learn(&f, 1, 5);
+  const hmp_trainable *fit = f.learner->critic_fits;
+  const float before = fit->target[0];
+  ck_assert(before == fit->online[0]);
+  f.learner->version = 1000;
+  learn(&f, 1, 5);
+  ck_assert(before != fit->online[0]);
+  assert_near(fit->target[0], 0.75 * before + 0.25 * fit->online[0], 1e-7);
+  hmp_learner_free(f.learner);
+}
+
+// A sensor that reads 1 in a 32nd of the states has a variance of 31 / 1024 and a kurtosis of 931
+// / 31.
+TEST(a_rare_event_is_not_magnified) {
+  static fixture f;
+  set_up(&f, "observation_kurtosis: 3");
+  draw_pool(&f, 1);
+  for (ptrdiff_t i = 0; i < 2L * POOL; i++) {
+    f.records[i * RECORD] = i % 32 ? 0 : 1;
+    f.records[i * RECORD + 1] = i % 2 ? 4 : 0;
+  }
+  assert_ok(hmp_learner_learn(f.learner, &f.sequences, &test_error));
+  const float *factors =
+      f.learner->policy_fit.target + f.learner->policy.weight_count - SIZES.observations;
+  assert_near(factors[0], sqrt(1024.0 / 31 * 3 / (931.0 / 31)), 1e-5);
+  assert_near(factors[1], 0.5, 1e-6);
   hmp_learner_free(f.learner);
 }
 
@@ -280,9 +340,8 @@ TEST_EACH(each_distribution_solves_a_bandit_and_keeps_its_entropy, 4) {
   ck_assert_double_gt(value, -0.45);  // it starts below -0.55
   const double lost = f.learner->duals.entropies[0].initial -
                       f.learner->metrics.components[HMP_METRIC_component_entropy][0];
-  ck_assert_double_lt(lost, 0.17);
-  // The others press against the bound; a Gaussian widens in the dimensions that do not matter.
-  if (test_case != HMP_GAUSSIAN) ck_assert_double_gt(lost, 0.03);
+  ck_assert_double_lt(lost, 0.2);   // it swings about the bound
+  ck_assert_double_gt(lost, 0.03);  // and none widens in the dimensions that do not matter
   hmp_learner_free(f.learner);
 }
 
