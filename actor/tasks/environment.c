@@ -46,6 +46,7 @@ static bool define(hmp_environment *env, Hmp__TaskBundle *bundle, const char *so
   env->substeps = domain->substeps;
   env->limits = domain->suite->limits;
   env->limits.has_success = domain->succeeded != NULL;
+  env->limits.terminates = domain->terminated != NULL;
   if (domain->episode_steps) env->limits.episode_steps = domain->episode_steps;
   env->action_size = (int)HMP_MIN(env->model->nu, HMP_MAX_ACTIONS);
   memcpy(env->ranges, env->model->actuator_ctrlrange, sizeof *env->ranges * env->action_size);

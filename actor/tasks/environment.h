@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   int episode_steps;
   double max_reward;  // of a step; infinite if unknown
-  bool has_success;
+  bool has_success, terminates;
 } hmp_limits;
 
 // Reset it before the first step. It shares the meshes of `other`, which is of the same bundle or

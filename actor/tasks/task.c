@@ -125,6 +125,7 @@ static void complete(Hmp__TaskBundle *bundle, const hmp_environment *env) {
   bundle->observation_size = env->observation_size;
   bundle->action_size = env->action_size;
   bundle->has_defines_success = bundle->defines_success = env->limits.has_success;
+  bundle->has_terminates = bundle->terminates = env->limits.terminates;
   bundle->has_control_period = true;
   bundle->control_period = hmp_environment_period(env);
   bundle->n_terms = env->term_count;

@@ -83,8 +83,9 @@ typedef struct {
   double epsilon;
   double kl_selector, kl_mean, kl_std, kl_kumaraswamy, kl_categorical, kl_discrete_mean,
       kl_discrete_std;
-  double entropy_loss, discrete_entropy_loss, entropy_decay, entropy_bonus;
-  double saturation_penalty, widening_penalty, selector_penalty;
+  double entropy_loss, kumaraswamy_entropy_loss, discrete_entropy_loss, entropy_decay,
+      entropy_bonus;
+  double saturation_penalty, std_penalty, selector_penalty;
   double multiplier_rate;
 } hmp_config;
 

@@ -75,8 +75,9 @@ static hmp_component_config inherited(const hmp_config *c, const hmp_head *writt
   const hmp_distribution_kind kind = written->distribution;
   const int bins = written->bins ? written->bins : c->bins;
   const hmp_component_config by_kind[] = {
-      [HMP_GAUSSIAN] = {.kl_bounds = {c->kl_mean, c->kl_std}},
+      [HMP_GAUSSIAN] = {.kl_bounds = {c->kl_mean, c->kl_std}, .entropy_loss = c->entropy_loss},
       [HMP_KUMARASWAMY] = {.kl_bounds = {c->kl_kumaraswamy, c->kl_kumaraswamy},
+                           .entropy_loss = c->kumaraswamy_entropy_loss,
                            .entropy_bonus = c->entropy_bonus},
       [HMP_CATEGORICAL] = {.kl_bounds = {c->kl_categorical}, .entropy_bonus = c->entropy_bonus},
       [HMP_DISCRETE_GAUSSIAN] = {.kl_bounds = {c->kl_discrete_mean, c->kl_discrete_std}},
@@ -89,8 +90,8 @@ static hmp_component_config inherited(const hmp_config *c, const hmp_head *writt
                               .layers = c->head,
                               .activation = c->activation};
   component.learning_rate = c->learning_rate;
-  component.entropy_loss =
-      hmp_distributions[kind]->bin_logits ? c->discrete_entropy_loss * log(bins) : c->entropy_loss;
+  if (hmp_distributions[kind]->bin_logits)
+    component.entropy_loss = c->discrete_entropy_loss * log(bins);
   return component;
 }
 

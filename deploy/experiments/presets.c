@@ -8,6 +8,10 @@ static const char LARGE[] = {
 #embed "presets/large.yaml"
     , 0};
 
+static const char FALLING[] = {
+#embed "presets/falling.yaml"
+    , 0};
+
 static const char EFFICIENT[] = {
 #embed "presets/efficient.yaml"
     , 0};
@@ -28,6 +32,10 @@ enum { MOST_SMALL_DIMENSIONS = 40 };
 // Seconds. Holding an action for two longer steps would leave too few decisions for a stride.
 static const double LONGEST_HELD_STEP = 0.029;
 
+static bool apply(hmp_config *config, const char *text, hmp_error *error) {
+  return hmp_config_parse(config, text, strlen(text), "the preset", error);
+}
+
 bool hmp_preset_load(hmp_config *config, const char *name, const Hmp__TaskBundle *task,
                      hmp_error *error) {
   hmp_config_init(config);
@@ -35,8 +43,8 @@ bool hmp_preset_load(hmp_config *config, const char *name, const Hmp__TaskBundle
   if (index < 0) return false;
   if (task) config->hold_action = task->control_period <= LONGEST_HELD_STEP;
   const bool large = task && task->observation_size + task->action_size > MOST_SMALL_DIMENSIONS;
-  const char *text = index == 0 && large ? LARGE : TEXTS[index];
-  return hmp_config_parse(config, text, strlen(text), NAMES[index], error);
+  if (index > 0 || !large) return apply(config, TEXTS[index], error);
+  return apply(config, LARGE, error) && (!task->terminates || apply(config, FALLING, error));
 }
 
 bool hmp_preset_begin(hmp_config *config, const char *name, const Hmp__TaskBundle *task,

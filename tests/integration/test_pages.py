@@ -53,6 +53,9 @@ class Pages(unittest.TestCase):
         overall = rows_of(SCRATCH / "sweep/s-summary.csv")[-1]
         self.shows("#all", f"mixture\t6\t{100 * float(overall['iqm']):.0f}%")
         self.assert_clean("file:")
+        script, picture = ROOT / "docs/examples/draw_sweep.py", SCRATCH / "curves.png"
+        output_of(sys.executable, script, SCRATCH / "sweep/s.csv", picture)
+        self.assertGreater(picture.stat().st_size, 10_000)
 
     def test_the_dashboard_follows_a_run_to_its_end(self):
         with live_run(HOSTILE) as run, dashboard(run, *seeds()) as address:

@@ -247,6 +247,7 @@ static bool read_sections(hmp_yaml *y, void *environment) {
                                &env->substeps))
     return false;
   env->limits.has_success = !hmp_yaml_is_blank(y, in.success);
+  env->limits.terminates = !hmp_yaml_is_blank(y, in.terminations);
   return read_steps(r, in.episode_seconds, &env->limits.episode_steps, 1000 * period) &&
          read_steps(r, in.command_seconds, &rules->command_steps, INFINITY) &&
          read_pose(r, in.keyframe, in.pose, in.height) && read_actions(r, in.actions) &&

@@ -121,8 +121,9 @@ static const hmp_gym_runner *runner_of(const hmp_environment *env) {
   return env->task->details;
 }
 
-static bool set_substeps(hmp_environment *env, hmp_error *) {
+static bool open_runner(hmp_environment *env, hmp_error *) {
   env->substeps = runner_of(env)->substeps;
+  env->limits.terminates = runner_of(env)->is_healthy != NULL;
   return true;
 }
 
@@ -157,7 +158,7 @@ static double reward(const hmp_environment *env) {
 const hmp_domain hmp_gym_runners = {
     .suite = &hmp_gym,
     .state_size = sizeof(double),
-    .open = set_substeps,
+    .open = open_runner,
     .reset = reset,
     .observe = observe,
     .reward = reward,

@@ -13,3 +13,5 @@ precondition: false
 trace_decay: 0.5
 horizon_warmup: 30000
 compress_returns: 0.5
+entropy_loss: 1.1
+kumaraswamy_entropy_loss: 1.1

@@ -44,8 +44,9 @@ kl_kumaraswamy: 0.1
 kl_categorical: 0.1
 kl_discrete_mean: 0.1
 kl_discrete_std: 0.1
-entropy_loss: unlimited
-discrete_entropy_loss: unlimited
-entropy_bonus: 0.1  # not the paper's: without it, K and C stop exploring within 40k steps
-widening_penalty: 0
 selector_penalty: 0
+# `fast`'s bounds on entropy stay on, though the paper has none. Without them K, C and D stop exploring
+# within 40k steps, and cheetah-run ends at about half of the paper's score.
+entropy_loss: 1.1
+kumaraswamy_entropy_loss: 1.1
+entropy_decay: none

@@ -110,7 +110,7 @@ static void check_gradient(fixture *f, const hmp_network *network, const hmp_tra
 }
 
 static const char *const VARIANTS[] = {
-    "{entropy_bonus: 0.3, saturation_penalty: 5, selector_penalty: 2, widening_penalty: 9, "
+    "{entropy_bonus: 0.3, saturation_penalty: 5, selector_penalty: 2, std_penalty: 9, "
     "critics: 2, action_gain: 3}",
     "{activation: tanh, uniform_share: 0, normalize_bins: false, tolerance: 0.5, "
     "critic_layer_norm: first}",
@@ -326,7 +326,8 @@ TEST(a_rare_event_is_not_magnified) {
 TEST_EACH(each_distribution_solves_a_bandit_and_keeps_its_entropy, 4) {
   static fixture f;
   char *settings = hmp_format(
-      "{policy: %s, entropy_decay: none, entropy_loss: 0.1, discrete_entropy_loss: 0.062, kl_std: "
+      "{policy: %s, entropy_decay: none, entropy_loss: 0.1, kumaraswamy_entropy_loss: 0.1, "
+      "discrete_entropy_loss: 0.062, kl_std: "
       "0.01, "
       "kl_discrete_std: "
       "0.01}",

@@ -94,6 +94,18 @@ TEST(a_component_follows_the_run_except_where_it_is_written) {
   ck_assert(second.kl_bounds[0] == 0.25 && second.kl_bounds[1] == 1e-5);
 }
 
+TEST(fast_follows_a_tasks_size_and_whether_it_can_end_early) {
+  for (int i = 0; i < 4; i++) {
+    const Hmp__TaskBundle task = {
+        .observation_size = 34 + i % 2, .action_size = 6, .terminates = i / 2};
+    hmp_config config;
+    assert_ok(hmp_preset_load(&config, "fast", &task, &test_error) &&
+              hmp_config_check(&config, &test_error));
+    ck_assert_int_eq(config.batch_size, i % 2 ? 256 : 128);
+    ck_assert_int_eq(config.critics, i == 3 ? 2 : 1);
+  }
+}
+
 TEST_EACH(saved_settings_restore_every_preset_from_any_other, 3) {
   static const char *const names[] = {"fast", "efficient", "paper"};
   hmp_config saved;
