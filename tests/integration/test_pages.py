@@ -3,11 +3,13 @@ import os
 import shutil
 import signal
 import statistics
+import sys
 import unittest
 
 from browser import chart_data, chromium, requested_addresses, text_of
 from support import (
     HMP,
+    ROOT,
     SCRATCH,
     dashboard,
     eventually,

@@ -24,7 +24,7 @@ observations:
 rewards:
   speed: {linear_velocity: base, axes: xy, target: [1.3, 0], shape: linear, margin: 2, weight: 2}
   straight: {angular_velocity: base, axes: z, margin: 1.5, weight: 0.3}
-  level: {up: base, axes: xy, margin: 0.3, weight: 0.3}
+  level: {up: base, axes: xy, margin: 0.2, weight: 0.6}
   height: {height: base, target: 0.52, margin: 0.15, weight: 0.3}
   trot:
     gait: [LF_SHANK, RH_SHANK, RF_SHANK, LH_SHANK]
