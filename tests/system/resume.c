@@ -89,7 +89,9 @@ TEST(resume_keeps_to_the_run_and_refuses_a_second_writer) {
 TEST(init_starts_from_another_runs_networks) {
   output_of("hmp train cartpole-swingup stop_at_return=750 seed=1 deterministic=true --out old");
   output_of("hmp train cartpole-swingup_sparse steps=1 --init old --out run");
-  ck_assert_double_gt(number_of(json_of("hmp eval run --json"), "return_mean"), 100);
+  // On the task that it has learned. An untrained policy scores below 200 there.
+  json_t *score = json_of("hmp eval run --task cartpole-swingup --json");
+  ck_assert_double_gt(number_of(score, "return_mean"), 500);
   ck_assert_double_eq(number_of(json_of("hmp stats run --json"), "updates"), 0);
   const char *const misfits[][2] = {
       {"walker-walk", "do not fit the observations"},
