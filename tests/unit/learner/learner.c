@@ -339,9 +339,14 @@ TEST_EACH(each_distribution_solves_a_bandit_and_keeps_its_entropy, 4) {
   double value = 0;
   for (int slot = 0; slot < POOL; slot++) value += *hmp_field_slot(pool->value, slot) / POOL;
   ck_assert_double_gt(value, -0.45);  // it starts below -0.55
-  const double lost = f.learner->duals.entropies[0].initial -
-                      f.learner->metrics.components[HMP_METRIC_component_entropy][0];
-  ck_assert_double_lt(lost, 0.2);   // it swings about the bound
+  double lost = 0;  // on average, as it swings about the bound from batch to batch
+  for (int i = 0; i < 100; i++) {
+    learn(&f, 1, 1);
+    lost += (f.learner->duals.entropies[0].initial -
+             f.learner->metrics.components[HMP_METRIC_component_entropy][0]) /
+            100;
+  }
+  ck_assert_double_lt(lost, 0.14);
   ck_assert_double_gt(lost, 0.03);  // and none widens in the dimensions that do not matter
   hmp_learner_free(f.learner);
 }
