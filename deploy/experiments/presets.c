@@ -12,6 +12,10 @@ static const char FALLING[] = {
 #embed "presets/falling.yaml"
     , 0};
 
+static const char JOINTED[] = {
+#embed "presets/jointed.yaml"
+    , 0};
+
 static const char EFFICIENT[] = {
 #embed "presets/efficient.yaml"
     , 0};
@@ -28,7 +32,7 @@ static const char PAPER[] = {
 static const char *const NAMES[] = {"fast", "efficient", "cluster", "paper", NULL};
 static const char *const TEXTS[] = {"", EFFICIENT, CLUSTER, PAPER};
 
-enum { MOST_SMALL_DIMENSIONS = 40 };
+enum { MOST_SMALL_DIMENSIONS = 40, MOST_FEW_ACTIONS = 8 };
 // Seconds. Holding an action for two longer steps would leave too few decisions for a stride.
 static const double LONGEST_HELD_STEP = 0.029;
 
@@ -44,7 +48,9 @@ bool hmp_preset_load(hmp_config *config, const char *name, const Hmp__TaskBundle
   if (task) config->hold_action = task->control_period <= LONGEST_HELD_STEP;
   const bool large = task && task->observation_size + task->action_size > MOST_SMALL_DIMENSIONS;
   if (index > 0 || !large) return apply(config, TEXTS[index], error);
-  return apply(config, LARGE, error) && (!task->terminates || apply(config, FALLING, error));
+  if (!apply(config, LARGE, error)) return false;
+  if (task->terminates) return apply(config, FALLING, error);
+  return task->action_size <= MOST_FEW_ACTIONS || apply(config, JOINTED, error);
 }
 
 bool hmp_preset_begin(hmp_config *config, const char *name, const Hmp__TaskBundle *task,

@@ -36,7 +36,7 @@ SUITES = [
     ),
     ("metaworld/push-v3", "stop_at_success=0.7", 20, None, ["success"]),
     ("anymal-run", "stop_at_return=3300", 30, None, ["mean_speed", "episode_steps"]),
-    ("anymal-track", "stop_at_return=3000", 30, 1, ["mean_velocity_error", "episode_steps"]),
+    ("anymal-track", "stop_at_return=3250", 30, 1, ["mean_velocity_error", "episode_steps"]),
     ("gym/Hopper-v5", "stop_at_return=2800", 10, None, []),
     ("gym/HalfCheetah-v5", "stop_at_return=8000", 10, None, []),
     ("gym/Ant-v5", "stop_at_return=4000", 10, None, []),

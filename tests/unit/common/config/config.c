@@ -106,6 +106,17 @@ TEST(fast_follows_a_tasks_size_and_whether_it_can_end_early) {
   }
 }
 
+TEST(a_large_task_is_preconditioned_if_it_has_many_actions_and_never_ends_early) {
+  for (int i = 0; i < 4; i++) {
+    const Hmp__TaskBundle task = {
+        .observation_size = 60, .action_size = 8 + i % 2, .terminates = i / 2};
+    hmp_config config;
+    assert_ok(hmp_preset_load(&config, "fast", &task, &test_error) &&
+              hmp_config_check(&config, &test_error));
+    ck_assert_int_eq(config.precondition, i == 1);
+  }
+}
+
 TEST_EACH(saved_settings_restore_every_preset_from_any_other, 3) {
   static const char *const names[] = {"fast", "efficient", "paper"};
   hmp_config saved;
