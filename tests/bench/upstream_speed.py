@@ -17,7 +17,7 @@ if task.startswith("gym/"):
     def step_ends_episode(action):
         return any(environment.step(action)[2:4])
 else:
-    from dm_control import suite
+    from peers.suite_env import suite
 
     environment = suite.load(*task.split("-"))
     low, high = environment.action_spec().minimum, environment.action_spec().maximum
