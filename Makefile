@@ -92,12 +92,6 @@ format: .deps/lint/.installed
 clean:
 	rm -rf build
 
-# One set at a time: the installers lock their package cache.
-.deps/models/.installed: | $(TOOLS)/.installed
-.deps/charts/.installed: | .deps/models/.installed
-$(foreach set,lint peers fuzz package render,.deps/$(set)/.installed): | .deps/charts/.installed
-.deps/consumers/.installed: | .deps/render/.installed
-.deps/cluster/.installed: | .deps/package/.installed
 .PRECIOUS: .deps/%/.installed $(GENERATED)
 .deps/%/.installed: deploy/package/dependencies.txt
 	@deploy/package/install-dependencies.sh $* $(@D)

@@ -41,8 +41,11 @@ if [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$wanted" ]]; then
   exit
 fi
 
-echo "Installing the $set_name dependencies into $2" >&2
 mkdir -p "$(dirname "$prefix")"
+# One set at a time: two installers that unpack the same package corrupt their cache.
+exec 9>"$(dirname "$prefix")/.lock"
+flock 9
+echo "Installing the $set_name dependencies into $2" >&2
 rm -rf "$prefix"
 if [[ $set_name == models ]]; then
   unpack create models

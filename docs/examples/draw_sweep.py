@@ -5,6 +5,7 @@ It needs Matplotlib.
 """
 
 import csv
+import math
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -25,10 +26,10 @@ for row in rows_of(results):
     if row["status"] == "done":
         runs[row["task"]][row["variant"]].add(row["run"])
 
-figure = Figure(figsize=(10, 2.6), layout="constrained")
-for chart, (task, variants) in zip(
-    figure.subplots(1, len(runs), squeeze=False)[0], runs.items(), strict=True
-):
+rows = math.ceil(len(runs) / 4)
+figure = Figure(figsize=(10, 0.4 + 2.2 * rows), layout="constrained")
+for place, (task, variants) in enumerate(runs.items(), 1):
+    chart = figure.add_subplot(rows, math.ceil(len(runs) / rows), place)
     for variant, folders in variants.items():
         curves = [rows_of(results.parent / folder / "eval.csv") for folder in sorted(folders)]
         length = min(map(len, curves))
