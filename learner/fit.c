@@ -36,6 +36,14 @@ static void critic_tile(void *context, int index, int thread) {
   hmp_network_backward(work, fit->adam->parts[index], fit->online);
 }
 
+HMP_KERNEL static void apply_head_gains(const hmp_learner *learner, hmp_row *gradient) {
+  for (int m = 0; m < learner->policy.mixture.count; m++) {
+    const hmp_component *c = &learner->policy.mixture.components[m];
+    for (int row = c->row; row < c->row + c->rows[0] + c->rows[1]; row++)
+      HMP_EACH_LANE (i) gradient[row][i] *= learner->head_gains[m];
+  }
+}
+
 static void policy_tile(void *context, int index, int thread) {
   fitting *job = context;
   const hmp_learner *learner = job->learner;
@@ -55,6 +63,7 @@ static void policy_tile(void *context, int index, int thread) {
     hmp_mixture_link_backward(&policy->mixture, bench->gradient, bench->parameters, bench->outputs);
     totals.loss += hmp_penalize_outputs(&learner->config, &learner->m_step, bench->gradient,
                                         bench->outputs, labels);
+    apply_head_gains(learner, bench->gradient);
     hmp_policy_write_gradient(policy, bench->policy, bench->gradient, i * HMP_LANES);
   }
   hmp_network_backward(bench->policy, fit->adam->parts[index], fit->online);

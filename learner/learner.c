@@ -63,6 +63,17 @@ static void free_trainable(hmp_trainable *fit) {
   hmp_adam_free(fit->adam);
 }
 
+// A head that learns much faster than the torso and another head breaks its trust region at each
+// step, and the gradient of that drowns all else in the torso. So its gradient is scaled down,
+// which Adam undoes for the head's own weights as long as that stays above its epsilon.
+static float head_gain(const hmp_config *config, double rate) {
+  double slowest = rate;
+  for (int m = 0; m < config->policy.count; m++)
+    slowest = fmin(slowest, hmp_config_component(config, m).learning_rate);
+  const double usual = fmax(slowest, config->learning_rate);
+  return rate > usual ? (float)fmax(pow(usual / rate, 4), 1e-4) : 1;
+}
+
 static void configure_components(hmp_learner *learner) {
   const hmp_config *config = &learner->config;
   const hmp_mixture *mixture = &learner->policy.mixture;
@@ -71,8 +82,9 @@ static void configure_components(hmp_learner *learner) {
                                  .state_share = 1 / (float)config->batch_size};
   hmp_duals_init(&learner->duals, &learner->m_step, config);
   for (int m = 0; m < mixture->count; m++) {
-    hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m,
-                         (float)hmp_config_component(config, m).learning_rate);
+    const double rate = hmp_config_component(config, m).learning_rate;
+    hmp_policy_fill_head(&learner->policy, learner->policy_fit.adam->rates, m, (float)rate);
+    learner->head_gains[m] = head_gain(config, rate);
     learner->metrics.components[HMP_METRIC_component_usage][m] = 1.0 / mixture->count;
     for (int which = 0; which < 2; which++)
       learner->metrics.components[HMP_METRIC_component_kl_first_bound + which][m] =

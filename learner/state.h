@@ -30,6 +30,7 @@ struct hmp_learner {
   hmp_trainable policy_fit, critic_fits[HMP_MAX_CRITICS];
   hmp_m_step m_step;  // with the multipliers
   hmp_duals duals;
+  float head_gains[HMP_MAX_COMPONENTS];  // a factor on each head's gradient
   float temperature, largest_reward;
   hmp_moments observation_moments, return_moments;
   hmp_random random;

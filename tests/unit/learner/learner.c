@@ -109,13 +109,16 @@ static void check_gradient(fixture *f, const hmp_network *network, const hmp_tra
   free(gradient);
 }
 
+// Those with kinks go without preconditioning. Its axes differ between CPUs, and so would the kinks
+// that a difference straddles.
 static const char *const VARIANTS[] = {
     "{entropy_bonus: 0.3, saturation_penalty: 5, selector_penalty: 2, std_penalty: 9, "
     "critics: 2, action_gain: 3}",
     "{activation: tanh, uniform_share: 0, normalize_bins: false, tolerance: 0.5, "
     "critic_layer_norm: first}",
-    "{activation: relu, policy_layer_norm: false, head: [], selector: [], action_samples: 5}",
-    "{activation: leaky_relu, policy: rhpo, torso: []}",
+    "{activation: relu, policy_layer_norm: false, head: [], selector: [], action_samples: 5, "
+    "precondition: false}",
+    "{activation: leaky_relu, policy: rhpo, torso: [], precondition: false}",
     "{policy: kumaraswamy, init_kumaraswamy: 0.2, entropy_bonus: 0.5}",
     "policy: [{distribution: categorical, bins: 2, layers: [6, 5], activation: tanh, "
     "entropy_bonus: 1},"
@@ -365,6 +368,40 @@ TEST(a_head_learns_at_its_own_rate) {
   learn(&f, 2, 5);
   ck_assert(*outputs[0] == before[0] && *outputs[1] != before[1]);
   hmp_learner_free(f.learner);
+}
+
+// The size of the torso's gradient, while the second head's mean is far beyond its trust region.
+static double pull_on_torso(const char *policy) {
+  static fixture f;
+  set_up(&f, policy);
+  hmp_learner *learner = f.learner;
+  draw_pool(&f, 5);
+  hmp_pool_assign(learner->pool, &f.sequences, &f.random);
+  hmp_label(learner);
+  jitter(learner->policy_fit.online, hmp_network_size(&learner->policy.network), 0.1, &f.random);
+  learner->m_step.multipliers[3] = 1e9F;
+  hmp_policy_gradient(learner, 0);
+  const hmp_layer *torso = &learner->policy.network.layers[1];
+  double norm = 0;
+  for (int i = 0; i < torso->shape.width * torso->inputs; i++)
+    norm = hypot(norm, learner->policy_fit.adam->parts[0][torso->weights + i]);
+  hmp_learner_free(learner);
+  return norm;
+}
+
+TEST(a_head_that_outruns_the_others_has_less_say_in_the_torso) {
+  const struct {
+    double first_rate, second_rate, say;
+  } cases[] = {{1, 2, 1.0 / 16}, {1, 10, 1e-4}, {1, 100, 1e-4}, {0.1, 1, 1}, {10, 10, 1}};
+  const double usual = pull_on_torso("policy: [gaussian, gaussian]");
+  for (int i = 0; i < HMP_LENGTH(cases); i++) {
+    char policy[256];
+    snprintf(policy, sizeof policy,
+             "{learning_rate: 1e-3, policy: [{distribution: gaussian, learning_rate: %g},"
+             " {distribution: gaussian, learning_rate: %g}]}",
+             1e-3 * cases[i].first_rate, 1e-3 * cases[i].second_rate);
+    assert_near(pull_on_torso(policy) / usual, cases[i].say, 0.01 * cases[i].say);
+  }
 }
 
 TEST(weights_that_are_not_finite_are_never_published) {
