@@ -4,5 +4,5 @@ variants:
   NKCD: {policy: nkcd}
 
 sizes:
-  small: {seeds: 1, settings: {steps: 2e6}}
+  small: {seeds: 1, settings: {steps: 2e6, max_seconds: 900}}
   full: {seeds: 4, preset: paper, settings: {steps: 5e6}}
