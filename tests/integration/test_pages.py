@@ -55,9 +55,10 @@ class Pages(unittest.TestCase):
         overall = rows_of(SCRATCH / "sweep/s-summary.csv")[-1]
         self.shows("#all", f"mixture\t6\t{100 * float(overall['iqm']):.0f}%")
         self.assert_clean("file:")
-        script, picture = ROOT / "docs/examples/draw_sweep.py", SCRATCH / "curves.png"
-        output_of(sys.executable, script, SCRATCH / "sweep/s.csv", picture)
-        self.assertGreater(picture.stat().st_size, 10_000)
+        for name, table in {"draw_sweep": "s.csv", "draw_evaluations": "s-summary.csv"}.items():
+            script, picture = ROOT / f"docs/examples/{name}.py", SCRATCH / f"{name}.png"
+            output_of(sys.executable, script, SCRATCH / "sweep" / table, picture)
+            self.assertGreater(picture.stat().st_size, 10_000)
 
     def test_the_dashboard_follows_a_run_to_its_end(self):
         with live_run(HOSTILE) as run, dashboard(run, *seeds()) as address:
