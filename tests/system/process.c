@@ -13,6 +13,7 @@ pid_t start(const char *command) {
   if (process > 0) return process;
   setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // a failed test leaves nothing running
+  signal(SIGHUP, SIG_DFL);           // the tests may run under nohup
   setenv("PATH", hmp_format("%s:%s", hmp_path_beside_program(""), getenv("PATH")), true);
   setenv("CHECKOUT", test_source_path(""), true);
   const char *line =
