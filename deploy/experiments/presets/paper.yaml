@@ -8,7 +8,6 @@ init_std: 1
 init_kumaraswamy: 1
 bins: 5
 tolerance: 0.1
-normalize_bins: false
 uniform_share: 0
 hold_action: false
 restart_after: none
@@ -20,7 +19,6 @@ samples_per_insert: 64
 sequence_length: 10
 critic: [256, 256, 256]
 critic_layer_norm: first
-normalize_observations: false
 normalize_returns: false
 discount: 0.99
 trace_decay: 1
@@ -48,5 +46,10 @@ selector_penalty: 0
 # `fast`'s bounds on entropy stay on, though the paper has none. Without them K, C and D stop exploring
 # within 40k steps, and cheetah-run ends at about half of the paper's score.
 entropy_loss: 1.1
-kumaraswamy_entropy_loss: 1.1
 entropy_decay: none
+# The paper's bins have height p, and its Kumaraswamy may sharpen freely. Kumaraswamy then claims the
+# grids' samples, and takes the selector even where it is the weakest.
+normalize_bins: true
+kumaraswamy_entropy_loss: 0.3
+# On raw observations, whose scales differ a hundredfold in finger-spin, that task stalls near 600.
+normalize_observations: true
