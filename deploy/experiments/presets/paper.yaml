@@ -44,7 +44,7 @@ kl_discrete_mean: 0.1
 kl_discrete_std: 0.1
 selector_penalty: 0
 # `fast`'s bounds on entropy stay on, though the paper has none. Without them K, C and D stop exploring
-# within 40k steps, and cheetah-run ends at about half of the paper's score.
+# within 40k steps.
 entropy_loss: 1.1
 entropy_decay: none
 # The paper's bins have height p, and its Kumaraswamy may sharpen freely. Kumaraswamy then claims the
