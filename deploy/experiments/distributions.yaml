@@ -19,6 +19,10 @@ sizes:
       - walker-walk
       - {task: metaworld/door-open-v3, seeds: 1}
       - {task: anymal-run, seeds: 1, settings: {steps: 500_000, eval_every: 100_000}}
+  others:
+    seeds: 3
+    settings: {steps: 250_000, eval_every: 50_000}
+    tasks: [reacher-hard, ball_in_cup-catch, walker-run, hopper-stand]
   full:
     seeds: 4
     preset: paper
